@@ -1,0 +1,105 @@
+package tree
+
+import (
+	"slices"
+
+	"tributary/dialect/types"
+)
+
+// Walk visits e and then, while visit returns true for a node, what lies under it, subqueries included.
+func (e *Expr) Walk(visit func(*Expr) bool) {
+	if e == nil || !visit(e) {
+		return
+	}
+	for _, arg := range e.Args {
+		arg.Walk(visit)
+	}
+	if e.Query != nil {
+		e.Query.WalkExprs(visit)
+	}
+}
+
+// Any reports whether test holds for e or for anything under it.
+func (e *Expr) Any(test func(*Expr) bool) bool {
+	found := false
+	e.Walk(func(e *Expr) bool {
+		found = found || test(e)
+		return !found
+	})
+	return found
+}
+
+// HasSubquery reports whether computing e needs a relation.
+func (e *Expr) HasSubquery() bool { return e.Any(func(e *Expr) bool { return e.Query != nil }) }
+
+// WalkExprs walks every expression of r and of the operators under it.
+func (r *Rel) WalkExprs(visit func(*Expr) bool) {
+	for _, in := range r.Inputs {
+		in.WalkExprs(visit)
+	}
+	r.EachExpr(func(e *Expr) { e.Walk(visit) })
+}
+
+// Walk visits r and every operator under it, those of subqueries included.
+func (r *Rel) Walk(visit func(*Rel)) {
+	visit(r)
+	for _, in := range r.Inputs {
+		in.Walk(visit)
+	}
+	r.EachExpr(func(e *Expr) { e.EachSubquery(func(q *Rel) { q.Walk(visit) }) })
+}
+
+// Any reports whether test holds for r or for an operator under it.
+func (r *Rel) Any(test func(*Rel) bool) bool {
+	found := false
+	r.Walk(func(r *Rel) { found = found || test(r) })
+	return found
+}
+
+// EachSubquery visits the outermost subqueries of e.
+func (e *Expr) EachSubquery(visit func(*Rel)) {
+	for _, arg := range e.Args {
+		arg.EachSubquery(visit)
+	}
+	if e.Query != nil {
+		visit(e.Query)
+	}
+}
+
+// EachExpr visits the expressions that r itself holds.
+func (r *Rel) EachExpr(visit func(*Expr)) {
+	r.MapExprs(func(e *Expr) *Expr {
+		visit(e)
+		return e
+	})
+}
+
+// TypesOf lists the types of expressions.
+func TypesOf(exprs []*Expr) []types.Type {
+	list := make([]types.Type, len(exprs))
+	for i, e := range exprs {
+		list[i] = e.Type
+	}
+	return list
+}
+
+// Equal reports whether e and o are the same computation. Subqueries are equal only if they are one node.
+func (e *Expr) Equal(o *Expr) bool {
+	if e == o || e == nil || o == nil {
+		return e == o
+	}
+	return e.Op == o.Op && e.Value == o.Value && e.Column == o.Column && e.Index == o.Index && e.Func == o.Func &&
+		e.Explicit == o.Explicit && e.Test == o.Test && e.Query == o.Query && e.Type.Equal(o.Type) &&
+		slices.EqualFunc(e.Args, o.Args, (*Expr).Equal)
+}
+
+// Equal reports whether k and o sort alike.
+func (k SortKey) Equal(o SortKey) bool {
+	return k.Descending == o.Descending && k.NullsFirst == o.NullsFirst && k.Expr.Equal(o.Expr)
+}
+
+// SameAs reports whether c and o, which have no window, compute the same aggregate.
+func (c GroupCall) SameAs(o GroupCall) bool {
+	return c.Func == o.Func && c.Distinct == o.Distinct && c.Over == nil && o.Over == nil && c.Filter.Equal(o.Filter) &&
+		slices.EqualFunc(c.Args, o.Args, (*Expr).Equal) && slices.EqualFunc(c.Order, o.Order, SortKey.Equal)
+}

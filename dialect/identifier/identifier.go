@@ -1,0 +1,34 @@
+// Package identifier quotes names and strings for SQL as PostgreSQL 15 does.
+package identifier
+
+import (
+	"slices"
+	"strings"
+)
+
+// Quote is quote_ident: it puts a name in double quotes unless it reads as itself without them.
+func Quote(name string) string {
+	if isBare(name) {
+		return name
+	}
+	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+}
+
+func isBare(name string) bool {
+	for i, c := range []byte(name) {
+		if (c < 'a' || c > 'z') && c != '_' && (c < '0' || c > '9' || i == 0) {
+			return false
+		}
+	}
+	_, isKeyword := slices.BinarySearch(keywords, name)
+	return name != "" && !isKeyword
+}
+
+// QuoteLiteral is quote_literal. Text with a backslash takes PostgreSQL's E form, which SQLite does not read.
+func QuoteLiteral(text string) string {
+	quoted := "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	if strings.Contains(text, `\`) {
+		return "E" + strings.ReplaceAll(quoted, `\`, `\\`)
+	}
+	return quoted
+}

@@ -1,0 +1,177 @@
+// Package spool keeps rows that must be read again: the first few megabytes in
+// memory, the rest in a temporary file that has no name, so that a crash leaves
+// nothing behind. The file only grows, so a reader goes on seeing the rows that
+// were there when it was opened, whatever is appended or truncated later.
+package spool
+
+import (
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"sync"
+	"syscall"
+	"unsafe"
+
+	"tributary/dialect/pgerr"
+	"tributary/dialect/rows"
+	"tributary/dialect/types"
+)
+
+const memoryBudget = 8 << 20
+
+var errClosed = pgerr.New(pgerr.InternalError, "the spool of rows is closed")
+
+// Spool is a sequence of rows. It is safe for concurrent use.
+type Spool struct {
+	dir string
+
+	mu     sync.Mutex
+	blocks []block
+	count  int64
+	budget int
+	file   *os.File
+	end    int64
+	packed []byte
+	closed bool
+}
+
+// block is the first count rows of held, or else of the chunk that is packed at offset.
+type block struct {
+	held   []rows.Row
+	offset int64
+	size   int
+	count  int
+}
+
+// New makes an empty spool that overflows into dir, or into the system's temporary folder if dir is "".
+func New(dir string) *Spool { return &Spool{dir: dir, budget: memoryBudget} }
+
+// Append adds rows at the end. The caller may reuse the chunk, but not the rows in it.
+func (s *Spool) Append(chunk []rows.Row) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return errClosed
+	}
+	for part := range slices.Chunk(chunk, rows.ChunkSize) {
+		b := block{count: len(part)}
+		if s.budget > 0 {
+			s.budget -= footprint(part)
+			b.held = slices.Clone(part)
+		} else if err := s.write(part, &b); err != nil {
+			return fileError(err)
+		}
+		s.blocks = append(s.blocks, b)
+		s.count += int64(b.count)
+	}
+	return nil
+}
+
+func footprint(chunk []rows.Row) int {
+	size := 0
+	for _, row := range chunk {
+		size += int(unsafe.Sizeof(row)) + len(row)*int(unsafe.Sizeof(types.Value{}))
+		for _, v := range row {
+			size += len(v.Str())
+		}
+	}
+	return size
+}
+
+func (s *Spool) write(chunk []rows.Row, b *block) error {
+	if s.file == nil {
+		if err := s.create(); err != nil {
+			return err
+		}
+	}
+	s.packed = rows.AppendPacked(s.packed[:0], chunk)
+	if _, err := s.file.WriteAt(s.packed, s.end); err != nil {
+		return err
+	}
+	b.offset, b.size = s.end, len(s.packed)
+	s.end += int64(b.size)
+	return nil
+}
+
+func (s *Spool) create() (err error) {
+	if s.dir != "" {
+		if err = os.MkdirAll(s.dir, 0o700); err != nil {
+			return err
+		}
+	}
+	if s.file, err = os.CreateTemp(s.dir, "spool"); err != nil {
+		return err
+	}
+	return os.Remove(s.file.Name())
+}
+
+// Len is the number of rows, and serves as a mark for Truncate.
+func (s *Spool) Len() int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.count
+}
+
+// Truncate forgets all but the first mark rows.
+func (s *Spool) Truncate(mark int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.blocks = slices.Clone(s.blocks) // open readers share the list
+	for s.count > max(mark, 0) {
+		last := &s.blocks[len(s.blocks)-1]
+		cut := min(int64(last.count), s.count-mark)
+		s.count -= cut
+		if last.count -= int(cut); last.count == 0 {
+			s.blocks = s.blocks[:len(s.blocks)-1]
+		}
+	}
+}
+
+// Open streams the rows that the spool has now.
+func (s *Spool) Open() (rows.Reader, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return nil, errClosed
+	}
+	blocks, file := s.blocks, s.file
+	var packed []byte
+	return rows.Func(func() ([]rows.Row, error) {
+		if len(blocks) == 0 {
+			return nil, io.EOF
+		}
+		b := blocks[0]
+		blocks = blocks[1:]
+		if b.held != nil {
+			return slices.Clone(b.held[:b.count]), nil
+		}
+		packed = slices.Grow(packed[:0], b.size)[:b.size]
+		if _, err := file.ReadAt(packed, b.offset); err != nil {
+			return nil, fileError(err)
+		}
+		chunk, err := rows.Unpack(packed)
+		if err != nil {
+			return nil, err
+		}
+		return chunk[:b.count], nil
+	}, nil), nil
+}
+
+// Close frees the rows. It may be called twice.
+func (s *Spool) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.file != nil {
+		_ = s.file.Close() // nothing in it is wanted any more
+	}
+	s.blocks, s.count, s.file, s.packed, s.closed = nil, 0, nil, nil, true
+}
+
+func fileError(err error) error {
+	code := pgerr.IOError
+	if errors.Is(err, syscall.ENOSPC) {
+		code = pgerr.DiskFull
+	}
+	return pgerr.New(code, "could not use a temporary file: %v", err)
+}

@@ -16,3 +16,11 @@ type Names interface {
 	ObjectID(kind Kind, name string) (uint32, error)
 	ObjectName(kind Kind, oid uint32) (name string, ok bool)
 }
+
+// zone lets the zero Context stand for UTC.
+func (c Context) zone() *datetime.Zone {
+	if c.Zone == nil {
+		return datetime.UTC
+	}
+	return c.Zone
+}

@@ -61,7 +61,8 @@ type Type struct {
 	// numeric has exactly Scale digits after the point and at most Size in all.
 	Sized bool `json:"sized,omitempty"`
 	// Size is a string's length, a numeric's precision, or a time's digits after the second.
-	Size  int32 `json:"size,omitempty"`
+	Size int32 `json:"size,omitempty"`
+	// Scale, for an interval, is its datetime.Fields, or 0 for all of them.
 	Scale int32 `json:"scale,omitempty"`
 	// Fields describes a record.
 	Fields []Field `json:"fields,omitempty"`

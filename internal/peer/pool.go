@@ -1,0 +1,141 @@
+package peer
+
+import (
+	"context"
+	"errors"
+	"net"
+	"sync"
+
+	"google.golang.org/grpc"
+)
+
+var errPoolClosed = errors.New("this node is shutting down")
+
+// Pool keeps one connection open to each address that it has called. A broken one is
+// forgotten and the next call dials afresh, so no backoff can make a live peer look dead.
+type Pool struct {
+	mu    sync.Mutex
+	links map[string]*link
+
+	// running counts one goroutine for each link, which stops when the link breaks or ctx ends.
+	running sync.WaitGroup
+	ctx     context.Context
+	stop    context.CancelCauseFunc
+}
+
+// NewPool makes a pool with no connections.
+func NewPool() *Pool {
+	p := &Pool{links: map[string]*link{}}
+	p.ctx, p.stop = context.WithCancelCause(context.Background())
+	return p
+}
+
+// Close breaks off all calls, and refuses new ones.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	p.stop(errPoolClosed)
+	p.mu.Unlock()
+	p.running.Wait()
+}
+
+// link is one TCP connection, from its dialling to its end.
+type link struct {
+	address string
+	// alive ends, with the cause, when the link breaks.
+	alive  context.Context
+	broken context.CancelCauseFunc
+	// ready is closed once client is set.
+	ready  chan struct{}
+	client *grpc.ClientConn
+}
+
+func (p *Pool) link(ctx context.Context, address string) (*link, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	l := p.current(address)
+	select {
+	case <-l.ready:
+		return l, nil
+	case <-l.alive.Done():
+		return nil, &Unreachable{Address: address, Cause: context.Cause(l.alive)}
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (p *Pool) current(address string) *link {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if l := p.links[address]; l != nil && l.alive.Err() == nil {
+		return l
+	}
+	l := &link{address: address, ready: make(chan struct{})}
+	if l.alive, l.broken = context.WithCancelCause(p.ctx); p.ctx.Err() != nil {
+		return l
+	}
+	p.links[address] = l
+	p.running.Go(func() {
+		l.run()
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if p.links[address] == l {
+			delete(p.links, address)
+		}
+	})
+	return l
+}
+
+// run connects, and then listens to the heartbeat until the link breaks.
+func (l *link) run() {
+	conn, err := (&net.Dialer{Timeout: firstSilence + secondSilence}).DialContext(l.alive, "tcp", l.address)
+	if err != nil {
+		l.broken(err)
+		return
+	}
+	defer func() { _ = conn.Close() }()
+	if l.client, err = newClient(&watchedConn{conn, l.broken}); err != nil {
+		l.broken(err)
+		return
+	}
+	defer func() { _ = l.client.Close() }()
+	beats, err := l.open(l.alive, string(heartbeat))
+	if err == nil {
+		close(l.ready)
+	}
+	for err == nil {
+		err = beats.RecvMsg(new(frame))
+	}
+	l.broken(err)
+}
+
+func (l *link) open(ctx context.Context, method string) (grpc.ClientStream, error) {
+	return l.client.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, path(method))
+}
+
+// newClient speaks gRPC on conn alone: it resolves no name, uses no proxy and never dials.
+func newClient(conn net.Conn) (*grpc.ClientConn, error) {
+	unused := make(chan net.Conn, 1)
+	unused <- conn
+	return grpc.NewClient("passthrough:///peer",
+		grpc.WithContextDialer(func(context.Context, string) (net.Conn, error) {
+			select {
+			case conn := <-unused:
+				return conn, nil
+			default:
+				return nil, errors.New("the connection was lost")
+			}
+		}),
+		grpc.WithTransportCredentials(transportCredentials()),
+		grpc.WithNoProxy(),
+		grpc.WithDisableRetry(),
+		grpc.WithDisableServiceConfig(),
+		grpc.WithIdleTimeout(0),
+		grpc.WithStaticStreamWindowSize(streamWindow),
+		grpc.WithStaticConnWindowSize(connectionWindow),
+		grpc.WithReadBufferSize(bufferBytes),
+		grpc.WithWriteBufferSize(bufferBytes),
+		grpc.WithMaxHeaderListSize(maxHeaderBytes),
+		grpc.WithDefaultCallOptions(grpc.ForceCodecV2(frameCodec{}), grpc.MaxCallRecvMsgSize(MaxMessageBytes)),
+	)
+}

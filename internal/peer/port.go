@@ -1,0 +1,148 @@
+package peer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	// greetingTimeout bounds the wait for a new connection's first bytes.
+	greetingTimeout = 10 * time.Second
+	// errorPause follows a failure to accept or read, such as having no file descriptor left.
+	errorPause = 50 * time.Millisecond
+)
+
+// bind opens one port for both protocols. A port picked for TCP may be taken for UDP, so it tries others.
+func bind(address string) (net.Listener, net.PacketConn, error) {
+	for attempt := 1; ; attempt++ {
+		tcp, err := net.Listen("tcp", address)
+		if err != nil {
+			return nil, nil, err
+		}
+		udp, err := net.ListenPacket("udp", tcp.Addr().String())
+		if err == nil {
+			return tcp, udp, nil
+		}
+		if err = errors.Join(err, tcp.Close()); !strings.HasSuffix(address, ":0") || attempt == 20 {
+			return nil, nil, err
+		}
+	}
+}
+
+func advertised(bound *net.TCPAddr, advertise string) (string, int, error) {
+	switch {
+	case advertise == "" && bound.IP.IsUnspecified():
+		host, err := interfaceAddress()
+		return host, bound.Port, err
+	case advertise == "":
+		return bound.IP.String(), bound.Port, nil
+	case !strings.Contains(advertise, ":") || net.ParseIP(advertise) != nil:
+		return advertise, bound.Port, nil
+	}
+	host, portText, err := net.SplitHostPort(advertise)
+	port, _ := strconv.ParseUint(portText, 10, 32)
+	if err != nil || host == "" || port == 0 || port > 65535 {
+		return "", 0, fmt.Errorf("the address to advertise, %q, is not a host or host:port", advertise)
+	}
+	return host, int(port), nil
+}
+
+func interfaceAddress() (string, error) {
+	addresses, err := net.InterfaceAddrs()
+	if err != nil {
+		return "", err
+	}
+	for _, address := range addresses {
+		if network, ok := address.(*net.IPNet); ok && network.IP.IsGlobalUnicast() {
+			return network.IP.String(), nil
+		}
+	}
+	return "", errors.New("this machine has no address that peers could dial: give one to advertise")
+}
+
+func (s *Server) accept() {
+	for s.ctx.Err() == nil {
+		conn, err := s.tcp.Accept()
+		if err != nil {
+			s.pause()
+			continue
+		}
+		s.running.Go(func() { s.route(conn) })
+	}
+}
+
+func (s *Server) pause() {
+	select {
+	case <-time.After(errorPause):
+	case <-s.ctx.Done():
+	}
+}
+
+// route hands a connection on by its first byte. HTTP/2 opens with "PRI", and no memberlist message has that type.
+func (s *Server) route(conn net.Conn) {
+	greeting, cancel := context.WithTimeout(s.ctx, greetingTimeout)
+	defer cancel()
+	keep := context.AfterFunc(greeting, func() { _ = conn.Close() })
+	first := make([]byte, 1)
+	if _, err := io.ReadFull(conn, first); err != nil {
+		return
+	}
+	to, refused := s.gossip.streams, s.gossip.ctx.Done()
+	if first[0] == 'P' {
+		to, refused = s.calls.conns, nil
+	}
+	if !keep() {
+		return
+	}
+	select {
+	case to <- &peekedConn{Conn: conn, unread: first}:
+		return
+	case <-refused:
+	case <-greeting.Done():
+	}
+	_ = conn.Close()
+}
+
+// peekedConn gives back the bytes that route read.
+type peekedConn struct {
+	net.Conn
+	unread []byte
+}
+
+func (c *peekedConn) Read(p []byte) (int, error) {
+	if len(c.unread) == 0 {
+		return c.Conn.Read(p)
+	}
+	n := copy(p, c.unread)
+	c.unread = c.unread[n:]
+	return n, nil
+}
+
+// callListener is gRPC's share of the port. It ends with the server.
+type callListener struct {
+	ctx     context.Context
+	address net.Addr
+	conns   chan net.Conn
+}
+
+func newCallListener(ctx context.Context, address net.Addr) *callListener {
+	return &callListener{ctx, address, make(chan net.Conn)}
+}
+
+func (l *callListener) Accept() (net.Conn, error) {
+	select {
+	case conn := <-l.conns:
+		return conn, nil
+	case <-l.ctx.Done():
+		return nil, net.ErrClosed
+	}
+}
+
+func (l *callListener) Close() error   { return nil }
+func (l *callListener) Addr() net.Addr { return l.address }

@@ -1,0 +1,101 @@
+package ledger
+
+import (
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+
+	_ "modernc.org/sqlite" // the driver
+
+	"tributary/dialect/pgerr"
+)
+
+// formatVersion is the file's user_version.
+const formatVersion = 1
+
+// file keeps entries in the order in which they were taken.
+type file struct{ db *sql.DB }
+
+func openFile(path string) (*file, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	uri := url.URL{Scheme: "file", Path: filepath.ToSlash(path), RawQuery: "_pragma=busy_timeout(5000)&_pragma=synchronous(FULL)"}
+	db, err := sql.Open("sqlite", uri.String())
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(1)
+	f := &file{db}
+	if err := f.prepare(); err != nil {
+		return nil, errors.Join(err, f.close())
+	}
+	return f, nil
+}
+
+func (f *file) prepare() error {
+	var version int
+	if err := f.db.QueryRow(`PRAGMA user_version`).Scan(&version); err != nil {
+		return err
+	}
+	switch {
+	case version > formatVersion:
+		return pgerr.New(pgerr.FeatureNotSupported,
+			"it has format %d, from a newer Tributary, and this one reads only format %d", version, formatVersion)
+	case version == formatVersion:
+		return nil
+	}
+	_, err := f.db.Exec(fmt.Sprintf(`
+		PRAGMA journal_mode = WAL;
+		BEGIN;
+		CREATE TABLE entries (position INTEGER PRIMARY KEY, entry TEXT NOT NULL) STRICT;
+		PRAGMA user_version = %d;
+		COMMIT`, formatVersion))
+	return err
+}
+
+func (f *file) close() error { return f.db.Close() }
+
+func (f *file) append(records []*record) error {
+	tx, err := f.db.Begin()
+	if err != nil {
+		return err
+	}
+	for _, r := range records {
+		if _, err := tx.Exec(`INSERT INTO entries (entry) VALUES (?)`, asJSON(r.Entry)); err != nil {
+			_ = tx.Rollback() // SQLite may have done so already
+			return err
+		}
+	}
+	return tx.Commit()
+}
+
+// verified reads every entry, and checks it as one from another node is checked.
+func (f *file) verified() ([]*record, error) {
+	rows, err := f.db.Query(`SELECT position, entry FROM entries ORDER BY position`)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = rows.Close() }()
+	var entries []Entry
+	for rows.Next() {
+		var position int64
+		var text []byte
+		if err := rows.Scan(&position, &text); err != nil {
+			return nil, err
+		}
+		var e Entry
+		if err := json.Unmarshal(text, &e); err != nil {
+			return nil, pgerr.New(pgerr.DataCorrupted, "the ledger entry at position %d cannot be read: %v", position, err)
+		}
+		entries = append(entries, e)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return new(log).check(entries)
+}

@@ -1,0 +1,51 @@
+package ledger
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+)
+
+// field is a member of a JSON object. A list of them keeps the order that a map would lose.
+type field struct {
+	name  string
+	value json.RawMessage
+}
+
+func textField(name, text string) field { return field{name, json.RawMessage(asJSON(text))} }
+
+// splitObject lists an object's members, with their values compacted.
+func splitObject(text []byte) ([]field, error) {
+	var compact bytes.Buffer
+	if err := json.Compact(&compact, text); err != nil {
+		return nil, err
+	}
+	decoder := json.NewDecoder(&compact)
+	if open, _ := decoder.Token(); open != json.Delim('{') {
+		return nil, errors.New("it is not a JSON object")
+	}
+	var fields []field
+	for decoder.More() {
+		name, err := decoder.Token()
+		if err != nil {
+			return nil, err
+		}
+		f := field{name: name.(string)}
+		if err := decoder.Decode(&f.value); err != nil {
+			return nil, err
+		}
+		fields = append(fields, f)
+	}
+	return fields, nil
+}
+
+func joinObject(fields []field) json.RawMessage {
+	text := []byte{'{'}
+	for i, f := range fields {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = append(append(append(text, asJSON(f.name)...), ':'), f.value...)
+	}
+	return append(text, '}')
+}

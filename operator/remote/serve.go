@@ -1,0 +1,167 @@
+package remote
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"sync/atomic"
+
+	"tributary/dialect/pgerr"
+	"tributary/dialect/rows"
+	"tributary/internal/peer"
+)
+
+// Session is the operator's state for one conversation. One goroutine calls it.
+type Session interface {
+	// Answer carries out a request. The inputs of a query read from the stream, each once and in their order.
+	Answer(ctx context.Context, request *Request, out *Output) (Outcome, error)
+	// Finish ends the statement.
+	Finish()
+	Savepoint() Savepoint
+	Close()
+}
+
+// Output takes the rows of an answer.
+type Output struct{ packer packer }
+
+// Send sends rows, and waits while the caller is far behind.
+func (o *Output) Send(chunk []rows.Row) error { return o.packer.pack(chunk) }
+
+// Bytes is the size of the rows that were sent.
+func (o *Output) Bytes() int64 { return o.packer.bytes }
+
+// Serve answers conversations on a peer port, each with a session from open. A session's context
+// ends with its conversation. open also gives one that may end earlier, and then ends the conversation.
+func Serve(server *peer.Server, open func(context.Context) (Session, context.Context, error)) {
+	converse.Handle(server, func(ctx context.Context, stream *peer.ServerStream[frame, frame]) error {
+		session, ctx, err := open(ctx)
+		if err != nil {
+			return err
+		}
+		defer session.Close()
+		ctx, end := context.WithCancelCause(ctx)
+		defer end(nil)
+		// The listener stops when its Recv fails, which it does once this handler has returned.
+		turns := make(chan *turn)
+		go func() { end(listen(ctx, stream, turns)) }()
+		for {
+			select {
+			case <-ctx.Done():
+				return context.Cause(ctx)
+			case t := <-turns:
+				if t == nil {
+					session.Finish()
+				} else if err := t.answer(session, stream); err != nil {
+					return err
+				}
+			}
+		}
+	})
+}
+
+// turn is one request while it is answered.
+type turn struct {
+	ctx     context.Context
+	stop    context.CancelFunc
+	request []byte
+	// inputs passes on the frames of the inputs.
+	inputs    chan frame
+	abandoned atomic.Bool
+}
+
+// listen hands on requests, and nil for the end of a statement. It drops the inputs of a request that has been answered.
+func listen(ctx context.Context, stream *peer.ServerStream[frame, frame], turns chan<- *turn) error {
+	var current *turn
+	for {
+		f, err := stream.Recv()
+		if err != nil {
+			return err
+		}
+		switch kind := f.kind(); {
+		case kind == requestFrame || kind == finishFrame:
+			var next *turn
+			if kind == requestFrame {
+				next = &turn{request: f.body(), inputs: make(chan frame, 1)}
+				next.ctx, next.stop = context.WithCancel(ctx)
+				current = next
+			}
+			select {
+			case turns <- next:
+			case <-ctx.Done():
+				return nil
+			}
+		case current == nil:
+			return malformed("a frame of kind %q before any request", kind)
+		case kind == stopFrame:
+			current.stop()
+		default:
+			select {
+			case current.inputs <- *f:
+			case <-current.ctx.Done():
+			}
+		}
+	}
+}
+
+func (t *turn) answer(session Session, stream *peer.ServerStream[frame, frame]) error {
+	send := func(f frame) error { return stream.Send(&f) }
+	outcome, err := t.run(session, &Output{packer{send: func(f frame) error {
+		if err := t.ctx.Err(); err != nil {
+			return err
+		}
+		return send(f)
+	}}})
+	t.stop()
+	d := done{Outcome: outcome, Savepoint: session.Savepoint()}
+	if err != nil {
+		d.Error = pgerr.From(err)
+		d.Abandoned = t.abandoned.Load() && d.Error.Code == pgerr.QueryCanceled
+	}
+	f, err := jsonFrame(doneFrame, &d)
+	if err != nil {
+		return err
+	}
+	return send(f)
+}
+
+func (t *turn) run(session Session, out *Output) (_ Outcome, err error) {
+	defer pgerr.Recover(&err)
+	var request Request
+	if err := json.Unmarshal(t.request, &request); err != nil {
+		return Outcome{}, malformed("%v", err)
+	}
+	if request.Query != nil {
+		for i := range request.Query.Inputs {
+			request.Query.Inputs[i].Open = t.openInput
+		}
+	}
+	return session.Answer(t.ctx, &request, out)
+}
+
+func (t *turn) openInput() (rows.Reader, error) {
+	var end error
+	return rows.Func(func() (chunk []rows.Row, _ error) {
+		if end == nil {
+			chunk, end = t.nextChunk()
+		}
+		return chunk, end
+	}, nil), nil
+}
+
+func (t *turn) nextChunk() ([]rows.Row, error) {
+	select {
+	case <-t.ctx.Done():
+		return nil, t.ctx.Err()
+	case f := <-t.inputs:
+		switch f.kind() {
+		case chunkFrame:
+			return rows.Unpack(f.body())
+		case endFrame:
+			return nil, io.EOF
+		case abandonFrame:
+			t.abandoned.Store(true)
+			return nil, pgerr.New(pgerr.QueryCanceled, "the rows of the statement could not be read")
+		}
+		return nil, malformed("a frame of kind %q among rows", f.kind())
+	}
+}

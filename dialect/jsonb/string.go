@@ -54,7 +54,9 @@ func (l *lexer) scanCharacterEscape() (rune, error) {
 	case !isHighSurrogate(r):
 		return 0, l.syntaxError(loneSurrogate)
 	case !strings.HasPrefix(l.input[l.end:], `\u`):
-		l.takeCharacter()
+		if l.takeCharacter() == `\` {
+			l.takeCharacter()
+		}
 		return 0, l.syntaxError(loneSurrogate)
 	}
 	low, err := l.scanEscape()

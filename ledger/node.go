@@ -128,6 +128,12 @@ func (v *View) Clusters() []string { return slices.Clip(v.roster.clusters) }
 // Operators lists a cluster's operators, the first to register first.
 func (v *View) Operators(cluster string) []Node { return slices.Clip(v.roster.operators[cluster]) }
 
+// Registered reports whether Register would change nothing.
+func (v *View) Registered(node Node) bool {
+	records, err := v.records(Register(node), Entry{})
+	return err == nil && len(records) == 0
+}
+
 // Register publishes a node's policy for each of its roles, and its cluster's. It drops those of roles that the node has given up.
 func Register(node Node) Change {
 	return Change{func(v *View, clock int64) ([]edit, error) {

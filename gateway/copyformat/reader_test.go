@@ -33,7 +33,7 @@ func randomData(r *rand.Rand, v variant) string {
 		return s
 	}
 	var data string
-	for range r.IntN(4) {
+	for range r.IntN(6) {
 		data += pick(r, "a", field()) + delimiter + pick(r, "b", field()) + ending
 	}
 	return data + pick(r, "", "", field()+delimiter+field(), `\.`, `\.`+pick(r, "\n", "\r", "\r\n")+field())
@@ -48,7 +48,7 @@ func TestReadsRandomLinesAsPostgres(t *testing.T) {
 			f.ForceNull, f.ForceNotNull = []bool{true, true}, []bool{false, true}
 		}),
 	}, variants...) {
-		for range 400 {
+		for range 300 {
 			tb.checkReading(v, randomData(r, v))
 		}
 	}
@@ -61,6 +61,7 @@ func TestReadsAwkwardLinesAsPostgres(t *testing.T) {
 		for _, data := range []string{
 			"", "\n\n", "1\n2", "1\nx\n", "a,1,{}\nb,99999,{}\n", "a,x\n", "a,1,[1 2]\n", "a,1,1,1\n", "x" + long + "\n", "a,x" + long + ",1\n",
 			"\xff\n", "1\n\xc3\n", "\xe2\x82", "a\x00b\n", "\\\xff\n", "\xed\xa0\x80\n", "\uFFFD,1,1\n", "\\.\n\xff", "a,1,1\\",
+			"a,1,1\né,2,2\n\xc3,3,3\na,4,4\na,5,5\n", "a,1,1\n\x01,2,2\na,x,3\na,4,4\na,5,5\n",
 			strings.Repeat("a,1,1\n", 2500) + strings.Repeat(long, 1500) + ",2,2\n",
 		} {
 			tb.checkReading(csv, data)

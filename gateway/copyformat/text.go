@@ -9,15 +9,16 @@ import (
 // textDecoder reads the text format and CSV.
 type textDecoder struct {
 	lineScanner
-	format  plan.CopyFormat
-	cut     fieldCutter
-	parsers []types.Reader
+	format   plan.CopyFormat
+	splitter *splitter
+	cut      fieldCutter
+	parsers  []types.Reader
 }
 
 func newTextDecoder(s *source, format plan.CopyFormat) *textDecoder {
 	csv := format.Encoding == plan.CopyCSV
 	fields := &splitter{delimiter: format.Delimiter, quote: format.Quote, escape: format.Escape, null: format.Null}
-	d := &textDecoder{lineScanner: newLineScanner(s, csv, format.Quote, format.Escape), format: format, cut: fields.cutText}
+	d := &textDecoder{lineScanner: newLineScanner(s, csv, format.Quote, format.Escape), format: format, splitter: fields, cut: fields.cutText}
 	if csv {
 		d.cut = fields.cutCSV
 	}
@@ -82,6 +83,9 @@ func (d *textDecoder) decode(row rows.Row) error {
 	if d.ended {
 		return d.locate(d.drain(), "")
 	}
+	if d.takePlainLine(row) {
+		return d.parse(row)
+	}
 	line, err := d.nextLine()
 	if err != nil {
 		return err
@@ -96,20 +100,26 @@ func (d *textDecoder) decode(row rows.Row) error {
 	if err != nil {
 		return d.locate(err, showing(line))
 	}
-	if d.format.ForceNotNull != nil || d.format.ForceNull != nil {
-		d.force(row[:count])
+	if err := d.parse(row[:count]); err != nil || count == len(row) {
+		return err
 	}
-	for i := range row[:count] {
-		if row[i].IsNull() {
+	return d.locate(badFormat(`missing data for column "%s"`, d.fields[count].Name), showing(line))
+}
+
+// parse turns each field's text into a value of its column's type.
+func (d *textDecoder) parse(fields rows.Row) error {
+	if d.format.ForceNotNull != nil || d.format.ForceNull != nil {
+		d.force(fields)
+	}
+	for i, field := range fields {
+		if field.IsNull() {
 			continue
 		}
-		text := row[i].Str()
-		if row[i], err = d.parsers[i](text, d.values); err != nil {
-			return d.locate(err, ", column "+d.fields[i].Name+showing(text))
+		v, err := d.parsers[i](field.Str(), d.values)
+		if err != nil {
+			return d.locate(err, ", column "+d.fields[i].Name+showing(field.Str()))
 		}
-	}
-	if count < len(row) {
-		return d.locate(badFormat(`missing data for column "%s"`, d.fields[count].Name), showing(line))
+		fields[i] = v
 	}
 	return nil
 }

@@ -12,7 +12,8 @@ type textDecoder struct {
 	format   plan.CopyFormat
 	splitter *splitter
 	cut      fieldCutter
-	parsers  []types.Reader
+	// parsers has nil for a column whose field, being valid text, is its value already.
+	parsers []types.Reader
 }
 
 func newTextDecoder(s *source, format plan.CopyFormat) *textDecoder {
@@ -22,8 +23,11 @@ func newTextDecoder(s *source, format plan.CopyFormat) *textDecoder {
 	if csv {
 		d.cut = fields.cutCSV
 	}
-	for _, field := range s.fields {
-		d.parsers = append(d.parsers, types.Parser(field.Type))
+	d.parsers = make([]types.Reader, len(s.fields))
+	for i, field := range s.fields {
+		if !field.Type.Equal(types.Text) && !field.Type.Equal(types.Varchar) {
+			d.parsers[i] = types.Parser(field.Type)
+		}
 	}
 	return d
 }
@@ -112,7 +116,7 @@ func (d *textDecoder) parse(fields rows.Row) error {
 		d.force(fields)
 	}
 	for i, field := range fields {
-		if field.IsNull() {
+		if field.IsNull() || d.parsers[i] == nil {
 			continue
 		}
 		v, err := d.parsers[i](field.Str(), d.values)

@@ -35,7 +35,12 @@ func (s *intervalSum) readISO(text string) fault {
 		return badSyntax
 	}
 	half := &isoDate
-	for part := range strings.SplitSeq(text[1:], "T") {
+	for part := range strings.SplitAfterSeq(text[1:], "T") {
+		part, more := strings.CutSuffix(part, "T")
+		// PostgreSQL overlooks another T, but only after a designator.
+		if more && half == &isoTime && part != "" && half.designators[part[len(part)-1]] == NoUnit {
+			return badSyntax
+		}
 		if f := s.readISOHalf(part, half); f != noFault {
 			return f
 		}

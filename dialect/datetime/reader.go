@@ -214,9 +214,13 @@ func (r *reader) checkComplete() {
 		return
 	}
 	r.require(r.has(clockParts), badSyntax)
-	// A date may be left out or incomplete only where the offset does not depend on it.
-	if !r.has(dateParts) && (r.zone != nil && len(r.zone.changes) > 0 && !r.abbreviated || r.seen&dateParts != 0 && !r.has(zonePart)) {
-		r.fail(badSyntax)
+	// Where the offset depends on the date, a zone's name needs one, and today will do otherwise.
+	switch {
+	case r.has(dateParts):
+	case r.zone != nil && !r.abbreviated:
+		r.require(len(r.zone.changes) == 0, badSyntax)
+	case r.zone != nil || !r.has(zonePart):
+		r.require(r.seen&dateParts == 0, badSyntax)
 	}
 }
 

@@ -79,7 +79,8 @@ func (r *reader) date(text string) {
 	for _, number := range numbers {
 		r.nextPart(number, namedMonth)
 	}
-	r.require(r.seen&^(dayOfYearPart|zonePart) == dateParts, badSyntax)
+	// Only a zone may come before such a date, and of the abbreviations only a standard time's.
+	r.require(r.seen&^(dayOfYearPart|zonePart) == dateParts && (r.standard || !r.abbreviated), badSyntax)
 }
 
 // nextPart takes a number for the part of a date that comes next: month, day and

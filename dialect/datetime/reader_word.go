@@ -46,11 +46,10 @@ func (r *reader) word(i int) {
 }
 
 func (r *reader) abbreviation(a abbreviation) {
-	z := a.zone()
-	if offset, fixed := z.Fixed(); fixed {
-		r.offset = int64(offset)
+	if a.changing {
+		r.zone = a.zone()
 	} else {
-		r.zone = z
+		r.offset = a.zone().Offset(0)
 	}
 	r.standard, r.abbreviated = a.standard, true
 	r.saw(zonePart)

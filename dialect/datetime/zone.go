@@ -1,6 +1,9 @@
 package datetime
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Zone is a time zone. It is immutable.
 type Zone struct {
@@ -12,6 +15,8 @@ type Zone struct {
 	// cycleStart. Later times, or earlier ones too, are folded into that cycle.
 	cycleStart               int64
 	repeatsAfter, repeatsAll bool
+	// source is set if this zone is only what one abbreviation has meant in that one.
+	source *Zone
 }
 
 // period is a stretch of time with one offset, in seconds east of Greenwich.
@@ -35,8 +40,11 @@ func (z *Zone) Name() string { return z.name }
 
 // Fixed gives the zone's offset east of Greenwich, if it has only ever had one.
 func (z *Zone) Fixed() (offsetSeconds int, ok bool) {
-	return int(z.periods[0].offset), len(z.changes) == 0
+	return int(z.periods[0].offset), len(z.Whole().changes) == 0
 }
+
+// Whole is the zone itself or, for an abbreviation such as MSK, the zone that uses it.
+func (z *Zone) Whole() *Zone { return cmp.Or(z.source, z) }
 
 // Offset is the seconds by which the zone's clocks are ahead of UTC at a timestamptz.
 func (z *Zone) Offset(n int64) int64 { return z.at(n).offset }
@@ -58,6 +66,9 @@ func (z *Zone) ToLocal(n int64) int64 {
 func (z *Zone) FromLocal(n int64) int64 {
 	if !FiniteTimestamp(n) {
 		return n
+	}
+	if z.source != nil {
+		return n - z.Offset(z.source.FromLocal(n))*Second
 	}
 	i := 0
 	if len(z.changes) > 0 {

@@ -43,7 +43,7 @@ var (
 type abbreviation struct {
 	zone func() *Zone
 	// standard says that DST may follow, to add an hour.
-	standard bool
+	standard, changing bool
 }
 
 var abbreviations = sync.OnceValue(func() map[string]abbreviation {
@@ -55,7 +55,7 @@ var abbreviations = sync.OnceValue(func() map[string]abbreviation {
 		}
 	}
 	for word, name := range bySpelling(changingTimes) {
-		all[word] = abbreviation{zone: sync.OnceValue(func() *Zone { return namedZone(name).called(strings.ToUpper(word)) })}
+		all[word] = abbreviation{changing: true, zone: sync.OnceValue(func() *Zone { return namedZone(name).called(strings.ToUpper(word)) })}
 	}
 	return all
 })
@@ -68,7 +68,7 @@ func (z *Zone) called(abbreviation string) *Zone {
 		switch {
 		case p.abbreviation != abbreviation:
 		case narrowed == nil:
-			narrowed = fixedZone(abbreviation, p)
+			narrowed = &Zone{name: abbreviation, periods: []period{p}, source: z}
 		default:
 			narrowed.change(z.changes[i-1], p)
 		}

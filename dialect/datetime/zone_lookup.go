@@ -30,18 +30,25 @@ func LoadZone(name string) (*Zone, error) {
 		seconds = float64(iv.Micros / Second)
 	} else if hours, err := strconv.ParseFloat(strings.TrimLeft(name, " "), 64); err == nil {
 		seconds = hours * 3600
-	} else if z := namedZone(name); z == nil {
-		return nil, invalid
-	} else if z.Offset(Timestamp2000)%60 != 0 && z.name != offsetZone(z.Offset(0)).name {
-		return nil, pgerr.New(pgerr.InvalidParameterValue, `time zone "%s" appears to use leap seconds`, name).
-			WithDetail("PostgreSQL does not support leap seconds.")
+	} else if z := namedZone(name); z != nil {
+		return wholeMinutes(z, name)
 	} else {
-		return z, nil
+		return nil, invalid
 	}
 	if math.IsNaN(seconds) || math.Abs(seconds) >= 7*secondsPerDay {
 		return nil, invalid.WithDetail("UTC timezone offset is out of range.")
 	}
 	return offsetZone(int64(seconds)), nil
+}
+
+// wholeMinutes refuses what PostgreSQL takes for a zone with leap seconds. It
+// lets the name of a numeric offset pass, so that every zone's name can be loaded.
+func wholeMinutes(z *Zone, name string) (*Zone, error) {
+	if offset := z.Offset(Timestamp2000); offset%60 == 0 || z.name == offsetZone(offset).name {
+		return z, nil
+	}
+	return nil, pgerr.New(pgerr.InvalidParameterValue, `time zone "%s" appears to use leap seconds`, name).
+		WithDetail("PostgreSQL does not support leap seconds.")
 }
 
 // LookupZone reads a zone as AT TIME ZONE does: an abbreviation, a name from the
@@ -88,15 +95,15 @@ func offsetZone(offset int64) *Zone {
 // namedZone finds a zone of the database or reads a POSIX specification, or gives nil.
 func namedZone(name string) *Zone {
 	const longestName = 255
-	if len(name) > longestName || strings.HasPrefix(name, ":") {
+	if len(name) > longestName {
 		return nil
 	}
-	if load, ok := database()[lower(name)]; ok {
+	if load, ok := database()[lower(strings.TrimPrefix(name, ":"))]; ok {
 		return load()
 	}
 	name = strings.ToUpper(name)
 	rule, ok := parsePOSIX(name)
-	if !ok {
+	if !ok || strings.HasPrefix(name, ":") {
 		return nil
 	}
 	z := fixedZone(name, rule.standard)

@@ -64,11 +64,11 @@ func makeDate(args []types.Value) (int64, error) {
 		year++
 	}
 	if args[0].Int() == 0 || month < 1 || month > 12 || day < 1 || day > datetime.DaysIn(year, month) {
-		return 0, pgerr.New(pgerr.DatetimeFieldOverflow, "date field value out of range: %d-%02d-%02d", year, month, day)
+		return 0, pgerr.New(pgerr.DatetimeFieldOverflow, "date field value out of range: %d-%02d-%02d", args[0].Int(), month, day)
 	}
 	date, err := datetime.CheckDate(datetime.DateOf(year, month, day))
 	if err != nil {
-		return 0, pgerr.New(pgerr.DatetimeFieldOverflow, "date out of range: %d-%02d-%02d", year, month, day)
+		return 0, pgerr.New(pgerr.DatetimeFieldOverflow, "date out of range: %d-%02d-%02d", args[0].Int(), month, day)
 	}
 	return date, nil
 }

@@ -18,7 +18,7 @@ func truncations() []*function.Function {
 			if err != nil {
 				return types.Null, err
 			}
-			return truncateStamp(c, args, types.Timestamptz, zone)
+			return truncateStamp(c, args, types.Timestamptz, zone.Whole())
 		},
 		DuckDB: func(args []*tree.Expr, _ types.Type, _ *datetime.Zone) string {
 			offset, fixed := constantOffset(args[2])

@@ -133,8 +133,8 @@ func (r *reader) joined(i int) {
 		day, rest, fits := leadingInt32(text)
 		r.require(fits, fieldOverflow)
 		r.label = NoUnit
-		r.setDate(day - Julian1970)
 		r.numericZone(rest)
+		r.setDate(day - Julian1970)
 		r.saw(clockParts)
 	case r.timeOnly && r.startsWithDate(i), !r.timeOnly && !announced && !r.has(monthPart|dayPart):
 		r.date(text)

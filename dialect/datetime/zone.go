@@ -49,6 +49,15 @@ func (z *Zone) Whole() *Zone { return cmp.Or(z.source, z) }
 // Offset is the seconds by which the zone's clocks are ahead of UTC at a timestamptz.
 func (z *Zone) Offset(n int64) int64 { return z.at(n).offset }
 
+// OffsetRange bounds every Offset that the zone has had or will have.
+func (z *Zone) OffsetRange() (least, most int64) {
+	least, most = z.periods[0].offset, z.periods[0].offset
+	for _, p := range z.periods {
+		least, most = min(least, p.offset), max(most, p.offset)
+	}
+	return least, most
+}
+
 // Abbreviation is what the zone is called at a timestamptz, such as CEST.
 func (z *Zone) Abbreviation(n int64) string { return z.at(n).abbreviation }
 

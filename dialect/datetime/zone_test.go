@@ -72,8 +72,12 @@ Africa/Casablanca|America/Nuuk|abc3def|ab-10cd,M10.1.0,M4.1.0/3|ab1cd,J60,300/-1
 		}
 		show := func(n int64) string { return string(datetime.AppendTimestamp(nil, n)) }
 		times := nearChanges(zone)
+		least, most := zone.OffsetRange()
 		queries := make([]functiontest.Query, len(times))
 		for i, n := range times {
+			if offset := zone.Offset(n); offset < least || offset > most {
+				t.Fatalf("%s: the offset %d is not from %d to %d", name, offset, least, most)
+			}
 			queries[i] = functiontest.Query{
 				SQL:  "select timezone($1::text, timezone('UTC', $2::timestamp)), timezone('UTC', timezone($1, $2))",
 				Args: []string{name, show(n)},

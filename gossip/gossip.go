@@ -30,6 +30,9 @@ import (
 // maxNameBytes leaves room for two names in each of memberlist's packets.
 const maxNameBytes = 255
 
+// leaveBound is how long Stop waits for word of it to go out.
+const leaveBound = 300 * time.Millisecond
+
 // Config is what gossip needs of its node. The caller closes these after Stop.
 type Config struct {
 	// Node is registered in the ledger, with Server's address, and kept so.
@@ -51,6 +54,8 @@ type Gossip struct {
 	settled atomic.Bool
 	// joining counts the meetings in which a peer has answered and the ledger is not yet level.
 	joining atomic.Int32
+	// joined says that one such meeting is through.
+	joined  atomic.Bool
 	members members
 	absent  absentees
 	list    *memberlist.Memberlist
@@ -98,8 +103,8 @@ func Start(ctx context.Context, config Config) (*Gossip, error) {
 }
 
 func (g *Gossip) enter(ctx context.Context) error {
-	hello.Handle(g.config.Server, g.answerHello)
 	exchange.Handle(g.config.Server, g.answerExchange)
+	hello.Handle(g.config.Server, g.answerHello)
 	g.meet(ctx, g.wanted())
 	select {
 	case err := <-g.refused:
@@ -110,17 +115,18 @@ func (g *Gossip) enter(ctx context.Context) error {
 		return err
 	}
 	g.settled.Store(true)
-	return g.Announce(ctx)
+	// A member that has not answered by now would only be waited for again.
+	return g.levelAll(ctx, func(m *member) bool { return m.answered() && g.behind(m) })
 }
 
 // Stop tells the other nodes that this one is leaving, and ends its goroutines.
 func (g *Gossip) Stop() {
 	g.stop.Do(func() {
 		g.halt()
-		g.running.Wait()
-		if err := errors.Join(g.list.Leave(g.config.Pace/2), g.list.Shutdown()); err != nil {
+		if err := errors.Join(g.list.Leave(leaveBound), g.list.Shutdown()); err != nil {
 			g.config.Log.Debug("left without telling every node", "error", err)
 		}
+		g.running.Wait()
 	})
 }
 

@@ -62,6 +62,7 @@ func (g *Gossip) meet(ctx context.Context, targets []target) {
 		}
 	}
 	rest.Wait()
+	g.joined.Store(true)
 }
 
 // survey greets the targets, and then the strangers that they know. It lists the other nodes that answer.
@@ -87,7 +88,7 @@ func (g *Gossip) survey(ctx context.Context, targets []target) []identity {
 			}
 			found = append(found, reply.From)
 			for _, who := range reply.Members {
-				known := g.members.where(func(m *member) bool { return m.is(who) && m.digest != "" })
+				known := g.members.where(func(m *member) bool { return m.is(who) && m.answered() })
 				if !who.is(g.self) && len(known) == 0 && !g.absent.justFailed(who.Address, g.config.Pace) {
 					greet(target{who.Address, who.Name})
 				}
@@ -134,7 +135,7 @@ func (g *Gossip) wanted() []target {
 	for _, m := range all {
 		if m.listed {
 			watched[m.Instance] = true
-			watched[m.Address] = m.digest != "" || watched[m.Address]
+			watched[m.Address] = m.answered() || watched[m.Address]
 		}
 	}
 	for _, address := range g.config.Join {
@@ -169,10 +170,11 @@ const readyBound = time.Second
 func (g *Gossip) Ready(ctx context.Context) bool {
 	var unmet []target
 	for _, t := range g.wanted() {
-		if t.name == "" && (g.absent.instanceAt(t.address) == "" || g.joining.Load() > 0) {
+		if t.name == "" && g.absent.instanceAt(t.address) == "" {
 			unmet = append(unmet, t)
 		}
 	}
 	late := await(ctx, g, readyBound, unmet, func(t target) { g.meet(g.ctx, []target{t}) })
-	return g.ctx.Err() == nil && (len(late) == 0 || ctx.Err() == nil && g.joining.Load() == 0)
+	levelling := g.joining.Load() > 0 && (len(late) > 0 || !g.joined.Load())
+	return !levelling && ctx.Err() == nil && g.ctx.Err() == nil
 }

@@ -102,10 +102,9 @@ func (g *Gossip) Pull(ctx context.Context, address string) error {
 // Announce returns once every live node holds what this one does, and this one what they did.
 // It skips a node that fails or takes over three seconds, and does not wait for that one again
 // until it has answered. It calls no node that is known to be level, and fails only if ctx ends.
-func (g *Gossip) Announce(ctx context.Context) error {
-	behind := func(m *member) bool { return m.digest != g.config.Ledger.View().Digest() }
-	return g.levelAll(ctx, behind)
-}
+func (g *Gossip) Announce(ctx context.Context) error { return g.levelAll(ctx, g.behind) }
+
+func (g *Gossip) behind(m *member) bool { return m.digest != g.config.Ledger.View().Digest() }
 
 // Refresh is Announce that asks every live node, even one that was level when last heard from.
 func (g *Gossip) Refresh(ctx context.Context) error { return g.levelAll(ctx, everyone) }
@@ -115,7 +114,7 @@ func (g *Gossip) levelAll(ctx context.Context, needed func(*member) bool) error 
 	late := await(ctx, g, answerBound, chosen, func(m member) {
 		m.turn <- struct{}{}
 		defer func() { <-m.turn }()
-		if len(g.members.where(func(now *member) bool { return now.Instance == m.Instance && !now.lagging && needed(now) })) > 0 {
+		if len(g.members.where(func(now *member) bool { return now.is(m.identity) && !now.lagging && needed(now) })) > 0 {
 			g.levelMember(m)
 		}
 	})
@@ -142,7 +141,7 @@ func (g *Gossip) nudge(m member) {
 }
 
 func (g *Gossip) levelMember(m member) {
-	err := g.level(g.ctx, target{m.Address, m.Name}, m.digest == g.config.Ledger.View().Digest())
+	err := g.level(g.ctx, target{m.Address, m.Name}, !g.behind(&m))
 	g.report("could not level the ledger with a node", m.Name, err)
 }
 

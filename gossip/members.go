@@ -41,6 +41,8 @@ type member struct {
 	turn chan struct{}
 }
 
+func (m *member) answered() bool { return m.digest != "" }
+
 type members struct {
 	mu         sync.Mutex
 	byInstance map[string]*member

@@ -130,6 +130,9 @@ func (m *merger) mergeColumn(c *schema.Column, rival schema.Column, newer func(s
 var widenings = []types.Kind{types.KindInt2, types.KindInt4, types.KindInt8, types.KindFloat8}
 
 func widens(from, to types.Type) bool {
+	if from.Is(types.KindVarchar) {
+		return to.Is(types.KindText) || from.Sized && to.Is(types.KindVarchar) && (!to.Sized || to.Size > from.Size)
+	}
 	return from.IsInteger() && !to.Array && slices.Index(widenings, from.Kind) < slices.Index(widenings, to.Kind)
 }
 

@@ -106,10 +106,10 @@ func (v *View) Dropped(g tree.Generation) bool {
 // Conflict is the error that a query on the table must give, if sites defined it in
 // ways that clash and an answer by the winning definition could leave rows out.
 func (v *View) Conflict(g tree.Generation) error {
-	state, known := v.tables[g]
-	if !known {
+	if v.TableOf(g) == nil {
 		return nil
 	}
+	state := v.tables[g]
 	conflict := func() *pgerr.Error {
 		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "table %q has conflicting definitions, made at different sites at once", state.Name)
 	}

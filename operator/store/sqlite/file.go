@@ -1,0 +1,124 @@
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"math"
+	"sync"
+
+	"tributary/dialect/pgerr"
+	dialect "tributary/dialect/sqlite"
+	"tributary/operator/store"
+)
+
+// maxIdle is how many reading connections are kept between snapshots.
+const maxIdle = 16
+
+var (
+	writerSettings = []string{
+		"journal_mode = WAL", "synchronous = FULL", "fullfsync = ON", "cache_size = -32768",
+		"wal_autocheckpoint = 8192", "journal_size_limit = 67108864",
+	}
+	readerSettings = []string{"query_only = ON", "cache_size = -8192"}
+)
+
+type file struct {
+	path string
+
+	writing sync.Mutex
+	writer  *connection // nil once closed
+
+	mu     sync.Mutex
+	idle   []*connection
+	closed bool
+}
+
+func (f *file) Traits() store.Traits {
+	return store.Traits{Name: "sqlite", Dialect: dialect.Dialect{}, MaxName: math.MaxInt32, StableSchema: true}
+}
+
+func (f *file) Snapshot(ctx context.Context) (store.Snapshot, error) {
+	c, err := f.borrow()
+	if err != nil {
+		return nil, err
+	}
+	s := &snapshot{session: newSession(ctx, c), file: f}
+	if err := s.exec("BEGIN"); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+type snapshot struct {
+	*session
+	file *file
+	once sync.Once
+}
+
+func (s *snapshot) Close() {
+	s.once.Do(func() { s.file.giveBack(s.conn, s.end("ROLLBACK") == nil) })
+}
+
+func (f *file) borrow() (*connection, error) {
+	f.mu.Lock()
+	closed, last := f.closed, len(f.idle)-1
+	if last >= 0 {
+		defer f.mu.Unlock()
+		c := f.idle[last]
+		f.idle = f.idle[:last]
+		return c, nil
+	}
+	f.mu.Unlock()
+	if closed {
+		return nil, store.ErrClosed
+	}
+	return connect(f.path, readerSettings)
+}
+
+func (f *file) giveBack(c *connection, sound bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if sound && !f.closed && len(f.idle) < maxIdle {
+		f.idle = append(f.idle, c)
+		return
+	}
+	_ = c.close() // it has written nothing
+}
+
+func (f *file) Write(ctx context.Context, change func(store.Writer) error) error {
+	f.writing.Lock()
+	defer f.writing.Unlock()
+	if f.writer == nil {
+		return store.ErrClosed
+	}
+	s := newSession(ctx, f.writer)
+	defer func() { _ = s.end("ROLLBACK") }() // if that fails, so does the next BEGIN
+	if err := s.exec("BEGIN IMMEDIATE"); err != nil {
+		return err
+	}
+	if err := change(&writer{session: s, Standard: store.Standard{Dialect: dialect.Dialect{}, Exec: s.exec}}); err != nil {
+		return err
+	}
+	err := s.end("COMMIT")
+	if pgerr.Is(err, pgerr.IOError) { // the log may hold the commit, although syncing it failed
+		return pgerr.New(pgerr.TransactionResolutionUnknown, "the write may or may not have been stored: %s", pgerr.From(err).Message)
+	}
+	return err
+}
+
+func (f *file) Close() error {
+	f.writing.Lock()
+	defer f.writing.Unlock()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.closed {
+		return nil
+	}
+	var err error
+	for _, c := range append(f.idle, f.writer) {
+		err = errors.Join(err, c.close())
+	}
+	f.idle, f.writer, f.closed = nil, nil, true
+	return err
+}

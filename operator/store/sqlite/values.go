@@ -1,0 +1,150 @@
+package sqlite
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"unsafe"
+
+	"zombiezen.com/go/sqlite"
+
+	"tributary/dialect/pgerr"
+	"tributary/dialect/rows"
+	dialect "tributary/dialect/sqlite"
+	"tributary/dialect/types"
+	"tributary/operator/store"
+)
+
+// binder hands values of one type to statements.
+type binder struct {
+	class   dialect.Class
+	write   func([]byte, types.Value) []byte // nil unless text must be made
+	scratch []byte
+}
+
+func newBinder(t types.Type) *binder {
+	b := &binder{class: dialect.ClassOf(t)}
+	if b.class == dialect.Text && !dialect.Verbatim(t) {
+		b.write = dialect.TextWriter(t)
+	}
+	return b
+}
+
+func (b *binder) bind(stmt *sqlite.Stmt, param int, v types.Value) {
+	switch {
+	case v.IsNull():
+		stmt.BindNull(param)
+	case b.class == dialect.Integer:
+		stmt.BindInt64(param, v.Int())
+	case b.class == dialect.Real && math.IsNaN(v.Float()):
+		stmt.BindText(param, dialect.NaN)
+	case b.class == dialect.Real:
+		stmt.BindFloat(param, v.Float())
+	case b.class == dialect.Blob:
+		stmt.BindBytes(param, []byte(v.Str()))
+	case b.write == nil:
+		stmt.BindText(param, v.Str())
+	default:
+		b.scratch = b.write(b.scratch[:0], v)
+		stmt.BindText(param, unsafe.String(unsafe.SliceData(b.scratch), len(b.scratch))) // BindText copies it
+	}
+}
+
+// maxArena bounds the blocks that short strings share, and so what keeping one of them keeps alive.
+const maxArena = 16 << 10
+
+// decoder reads result rows, and trusts nothing about what another program stored.
+type decoder struct {
+	table   string
+	columns []decodedColumn
+	scratch []byte
+	arena   strings.Builder
+	// bytes counts the length of the strings read.
+	bytes int
+}
+
+type decodedColumn struct {
+	store.Column
+	class       dialect.Class
+	least, most int64
+	single      bool
+	parse       func(string) (types.Value, error)
+}
+
+func newDecoder(table string, columns []store.Column) *decoder {
+	d := &decoder{table: table, columns: make([]decodedColumn, len(columns))}
+	for i, column := range columns {
+		c := decodedColumn{Column: column, class: dialect.ClassOf(column.Type), least: math.MinInt64, most: math.MaxInt64}
+		switch t := c.Type; {
+		case c.class == dialect.Text:
+			c.parse = dialect.TextReader(t)
+		case t.Is(types.KindBool):
+			c.least, c.most = 0, 1
+		case t.Is(types.KindInt2):
+			c.least, c.most = math.MinInt16, math.MaxInt16
+		case t.Is(types.KindInt4):
+			c.least, c.most = math.MinInt32, math.MaxInt32
+		case t.Is(types.KindFloat4):
+			c.single = true
+		}
+		d.columns[i] = c
+	}
+	return d
+}
+
+// read fills a row of NULLs.
+func (d *decoder) read(stmt *sqlite.Stmt, row rows.Row) error {
+	for i := range d.columns {
+		c, held, ok := &d.columns[i], stmt.ColumnType(i), true
+		switch {
+		case held == sqlite.TypeNull:
+		case c.class == dialect.Integer:
+			n := stmt.ColumnInt64(i)
+			row[i], ok = types.NewInt(n), held == sqlite.TypeInteger && n >= c.least && n <= c.most
+		case c.class == dialect.Real && (held == sqlite.TypeFloat || held == sqlite.TypeInteger):
+			f := stmt.ColumnFloat(i)
+			if narrow := float64(float32(f)); c.single && narrow != f {
+				f, ok = narrow, !math.IsInf(narrow, 0)
+			}
+			row[i] = types.NewFloat(f)
+		case c.class == dialect.Real:
+			row[i], ok = types.NewFloat(math.NaN()), held == sqlite.TypeText && d.text(stmt, i) == dialect.NaN
+		case c.class == dialect.Blob:
+			row[i], ok = types.NewStr(d.text(stmt, i)), held == sqlite.TypeBlob
+		case held == sqlite.TypeBlob:
+			ok = false
+		default:
+			var err error
+			if row[i], err = c.parse(d.text(stmt, i)); err != nil {
+				return d.unreadable(stmt, i, ": "+pgerr.From(err).Message)
+			}
+		}
+		if !ok {
+			return d.unreadable(stmt, i, "")
+		}
+	}
+	return nil
+}
+
+func (d *decoder) text(stmt *sqlite.Stmt, column int) string {
+	n := stmt.ColumnLen(column)
+	d.bytes += n
+	if n > maxArena/4 {
+		return stmt.ColumnText(column)
+	}
+	if n > len(d.scratch) {
+		d.scratch = make([]byte, 2*n)
+	}
+	if size := d.arena.Cap(); size-d.arena.Len() < n {
+		d.arena.Reset()
+		d.arena.Grow(min(2*(size+n), maxArena))
+	}
+	d.arena.Write(d.scratch[:stmt.ColumnBytes(column, d.scratch[:n])])
+	return d.arena.String()[d.arena.Len()-n:]
+}
+
+func (d *decoder) unreadable(stmt *sqlite.Stmt, column int, cause string) error {
+	held := strings.TrimPrefix(stmt.ColumnType(column).String(), "SQLITE_")
+	detail := fmt.Sprintf("It is the %s %.60q%s.", held, stmt.ColumnText(column), strings.ToValidUTF8(cause, "?"))
+	return store.Unreadable(d.table, d.columns[column].Column, detail)
+}

@@ -1,0 +1,178 @@
+package sqlite
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"zombiezen.com/go/sqlite"
+
+	"tributary/dialect/datetime"
+	"tributary/dialect/pgerr"
+	"tributary/dialect/render"
+	"tributary/dialect/rows"
+	dialect "tributary/dialect/sqlite"
+	"tributary/dialect/tree"
+	"tributary/dialect/types"
+	"tributary/operator/store"
+)
+
+// An INSERT takes a power of two of rows, so that a few prepared statements serve chunks of any length.
+const maxInsertRows, maxInsertValues = 64, 2048
+
+var byRow = " WHERE " + render.Quote(store.RowColumn) + " = ?"
+
+type writer struct {
+	*session
+	store.Standard
+}
+
+// Insert says OR FAIL, which spares SQLite a journal for each statement: a failed transaction is given up whole.
+func (w *writer) Insert(t store.Table, chunk []rows.Row) error { return w.insert("FAIL", t, chunk) }
+
+func (w *writer) Put(t store.Table, row rows.Row) error { return w.insert("REPLACE", t, []rows.Row{row}) }
+
+func (w *writer) insert(onConflict string, t store.Table, chunk []rows.Row) error {
+	columns := t.Whole()
+	binders := make([]*binder, len(columns))
+	for i, c := range columns {
+		binders[i] = newBinder(c.Type)
+	}
+	tuple := "(?" + strings.Repeat(",?", len(columns)-1) + ")"
+	head := "INSERT OR " + onConflict + " INTO " + render.Quote(t.Name) + " (" + store.Names(columns) + ") VALUES " + tuple
+	for size := maxInsertRows; len(chunk) > 0; size /= 2 {
+		if size > len(chunk) || size > 1 && size*len(columns) > maxInsertValues {
+			continue
+		}
+		whole, bound := len(chunk)/size*size, 0
+		err := w.each(head+strings.Repeat(","+tuple, size-1), chunk[:whole], func(stmt *sqlite.Stmt, row rows.Row) error {
+			for i, b := range binders {
+				b.bind(stmt, bound+i+1, row[i])
+			}
+			if bound += len(binders); bound < size*len(binders) {
+				return nil
+			}
+			bound = 0
+			return runOnce(stmt)
+		})
+		if err != nil {
+			return err
+		}
+		chunk = chunk[whole:]
+	}
+	return nil
+}
+
+func (w *writer) Delete(t store.Table, ids []int64) ([]rows.Row, error) {
+	keys, seen := make([]rows.Row, 0, len(ids)), make(map[int64]bool, len(ids))
+	for _, id := range ids {
+		if !seen[id] {
+			seen[id], keys = true, append(keys, rows.Row{types.NewInt(id)})
+		}
+	}
+	found, err := w.Find(t, []int{len(t.Columns)}, keys)
+	if err != nil {
+		return nil, err
+	}
+	return found, w.each("DELETE FROM "+render.Quote(t.Name)+byRow, keys, func(stmt *sqlite.Stmt, key rows.Row) error {
+		stmt.BindInt64(1, key[0].Int())
+		return runOnce(stmt)
+	})
+}
+
+func (w *writer) Clear(table string) error { return w.exec("DELETE FROM " + render.Quote(table)) }
+
+func (w *writer) Taken(name string) (taken bool, err error) {
+	if strings.HasPrefix(strings.ToLower(name), "sqlite_") {
+		return true, nil
+	}
+	const sql = "SELECT 1 FROM sqlite_schema WHERE name = ? COLLATE NOCASE"
+	err = w.each(sql, []rows.Row{nil}, func(stmt *sqlite.Stmt, _ rows.Row) (err error) {
+		stmt.BindText(1, name)
+		taken, err = stmt.Step()
+		return err
+	})
+	return taken, err
+}
+
+func definition(c store.Column) string {
+	return strings.TrimSpace(render.Quote(c.Name) + " " + dialect.ColumnType(c.Type))
+}
+
+// execWith runs a statement that has one parameter.
+func (w *writer) execWith(sql string, t types.Type, v types.Value) error {
+	return w.each(sql, []rows.Row{{v}}, func(stmt *sqlite.Stmt, row rows.Row) error {
+		newBinder(t).bind(stmt, 1, row[0])
+		return runOnce(stmt)
+	})
+}
+
+func (w *writer) CreateTable(t store.Table) error {
+	err := w.exec("CREATE TABLE " + render.Quote(t.Name) + " (" + store.List(t.Whole(), definition) + " PRIMARY KEY AUTOINCREMENT)")
+	if err != nil {
+		return err
+	}
+	preset := "INSERT INTO sqlite_sequence (name, seq) VALUES (?, " + strconv.FormatInt(store.ForeignRows, 10) + ")"
+	return w.execWith(preset, types.Text, types.NewStr(t.Name))
+}
+
+// AddColumn writes missing into the rows: a DEFAULT could not be taken away again, nor spell every float.
+func (w *writer) AddColumn(table string, c store.Column, missing types.Value) error {
+	if err := w.Alter(table, "ADD COLUMN "+definition(c)); err != nil || missing.IsNull() {
+		return err
+	}
+	return w.execWith("UPDATE "+render.Quote(table)+" SET "+render.Quote(c.Name)+" = ?", c.Type, missing)
+}
+
+// RetypeColumn moves the values to a new column, as SQLite can neither change a column's affinity nor cast as PostgreSQL does.
+func (w *writer) RetypeColumn(table string, c store.Column, to types.Type) error {
+	if dialect.SameForm(c.Type, to) {
+		return nil
+	}
+	cast := types.Caster(c.Type, to, false)
+	if cast == nil {
+		return pgerr.New(pgerr.CannotCoerce, "cannot cast type %s to %s", c.Type, to)
+	}
+	// No other column has so long a name.
+	fresh, b := store.Column{Name: strings.Repeat("_", 64), Type: to}, newBinder(to)
+	if err := w.AddColumn(table, fresh, types.Null); err != nil {
+		return err
+	}
+	update := "UPDATE " + render.Quote(table) + " SET " + render.Quote(fresh.Name) + " = ?" + byRow
+	err := w.eachValue(table, c, func(chunk []rows.Row) error {
+		return w.each(update, chunk, func(stmt *sqlite.Stmt, row rows.Row) error {
+			v, err := cast(row[0], types.Context{Zone: datetime.UTC})
+			if err != nil {
+				return err
+			}
+			b.bind(stmt, 1, v)
+			stmt.BindInt64(2, row[1].Int())
+			return runOnce(stmt)
+		})
+	})
+	if err == nil {
+		err = w.DropColumn(table, c.Name)
+	}
+	if err != nil {
+		return err
+	}
+	return w.RenameColumn(table, fresh.Name, c.Name)
+}
+
+// eachValue visits a column's values that are not NULL, each with its row's identity.
+// No query is running during a visit, which may therefore change the table.
+func (w *writer) eachValue(table string, c store.Column, visit func([]rows.Row) error) error {
+	scan := store.Table{Name: table, Columns: []store.Column{c}}.Scan()
+	value, id := scan.Columns[0].Ref(), scan.Columns[1].Ref()
+	for after := tree.Test(tree.OpGe, id, tree.Int8(math.MinInt64)); ; {
+		q := scan.Filtered(after, tree.Not(tree.IsNull(value))).Sorted([]tree.SortKey{{Expr: id}}).Limited(tree.Int8(rows.ChunkSize), nil)
+		chunk, err := store.Collect(w, q)
+		if err != nil || len(chunk) == 0 {
+			return err
+		}
+		if err := visit(chunk); err != nil {
+			return err
+		}
+		after = tree.Test(tree.OpGt, id, tree.Const(types.Int8, chunk[len(chunk)-1][1]))
+	}
+}

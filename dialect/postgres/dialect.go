@@ -36,7 +36,9 @@ func (d Dialect) Orders(t types.Type) bool { return d.Equates(t) && t.Kind != ty
 func (Dialect) Equates(t types.Type) bool { return render.Storable(t) && t.Comparable() }
 
 // Constant implements render.Dialect. It uses no parameters, so the planner sees every value.
-func (Dialect) Constant(_ *render.Statement, t types.Type, v types.Value) string { return Literal(t, v) }
+func (Dialect) Constant(_ *render.Statement, t types.Type, v types.Value) string {
+	return Literal(t, v)
+}
 
 // Stored implements render.Dialect.
 func (Dialect) Stored(column string, _ types.Type) string { return column }

@@ -41,5 +41,6 @@ func Quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`
 // InUTC reports whether a zone's clock is always UTC's, as a store's is.
 func InUTC(zone *datetime.Zone) bool {
 
-	return zone == datetime.UTC
+	offset, fixed := zone.Fixed()
+	return fixed && offset == 0
 }

@@ -69,10 +69,13 @@ func (d *database) Write(ctx context.Context, change func(store.Writer) error) e
 		return err
 	}
 	return s.do(func() error {
-		if err := ctx.Err(); err != nil {
+		if err := ctx.Err(); err != nil || s.conn.TxStatus() == 'I' { // the change ran nothing
 			return err
 		}
-		err := s.send("COMMIT", nil)
+		// To cancel now would only leave the outcome unknown.
+		patient, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTimeout)
+		defer cancel()
+		err := s.conn.Exec(patient, "COMMIT").Close()
 		if err != nil && s.conn.IsClosed() {
 			return pgerr.New(pgerr.TransactionResolutionUnknown, "the write may or may not have been stored: %v", err)
 		}

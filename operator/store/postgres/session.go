@@ -20,7 +20,7 @@ import (
 	"tributary/operator/store"
 )
 
-const rollbackTimeout = 2 * time.Second
+const commitTimeout, rollbackTimeout = time.Minute, 2 * time.Second
 
 var (
 	binaryFormat = []int16{1}

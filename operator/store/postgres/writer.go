@@ -92,7 +92,9 @@ func (w *writer) Taken(name string) (taken bool, err error) {
 	return taken, err
 }
 
-func definition(c store.Column) string { return render.Quote(c.Name) + " " + dialect.ColumnType(c.Type) }
+func definition(c store.Column) string {
+	return render.Quote(c.Name) + " " + dialect.ColumnType(c.Type)
+}
 
 func (w *writer) CreateTable(t store.Table) error {
 	sequence := qualified(rowSequence)

@@ -30,7 +30,9 @@ type writer struct {
 // Insert says OR FAIL, which spares SQLite a journal for each statement: a failed transaction is given up whole.
 func (w *writer) Insert(t store.Table, chunk []rows.Row) error { return w.insert("FAIL", t, chunk) }
 
-func (w *writer) Put(t store.Table, row rows.Row) error { return w.insert("REPLACE", t, []rows.Row{row}) }
+func (w *writer) Put(t store.Table, row rows.Row) error {
+	return w.insert("REPLACE", t, []rows.Row{row})
+}
 
 func (w *writer) insert(onConflict string, t store.Table, chunk []rows.Row) error {
 	columns := t.Whole()

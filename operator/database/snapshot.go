@@ -1,0 +1,114 @@
+package database
+
+import (
+	"context"
+	"slices"
+
+	"tributary/dialect/rows"
+	"tributary/dialect/schema"
+	"tributary/dialect/tree"
+	"tributary/dialect/types"
+	"tributary/operator/store"
+)
+
+// Snapshot is one state of the database. Any number of goroutines may use it, and its streams may be open at once.
+// In PostgreSQL, to read a table that has since been dropped, truncated or altered other than by adding to it gives 40001.
+type Snapshot struct {
+	reader   store.Snapshot
+	catalog  *catalog
+	reshapes *reshapes
+	epoch    int64
+}
+
+// Segment is a physical part of a table: its base table, or a partition.
+type Segment struct {
+	// ID is its rows' AttrSegment. It is positive, and never used again.
+	ID   int64
+	Name string
+	// Partition is false for the base table.
+	Partition bool
+	// Column, unless it is empty, has in every row a value from From up to but not including To, which have its type.
+	Column   tree.AttrID
+	From, To types.Value
+}
+
+// Snapshot begins a reading, which the end of ctx interrupts.
+func (db *Database) Snapshot(ctx context.Context) (s *Snapshot, err error) {
+	s = &Snapshot{reshapes: &db.reshapes}
+	if s.reader, err = db.store.Snapshot(ctx); err != nil {
+		return nil, err
+	}
+	s.epoch = db.reshapes.now()
+	if s.catalog, err = readCatalog(s.reader, db.catalog.Load()); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Close ends the snapshot and its streams. It may be called twice.
+func (s *Snapshot) Close() { s.reader.Close() }
+
+// Segments lists a table's base table and then its partitions by their start, or nothing if it is not stored here.
+func (s *Snapshot) Segments(g tree.Generation) []Segment {
+	t := s.catalog.tables[g]
+	if t == nil {
+		return nil
+	}
+	list := make([]Segment, len(t.segments))
+	for i, stored := range t.segments {
+		list[i] = Segment{ID: stored.id, Name: t.label(stored), Partition: stored.Range != nil}
+		if at := t.Definition.Position(stored.Column); at >= 0 {
+			from, to := stored.Range.Bounds(t.column(at).Type)
+			list[i].Column, list[i].From, list[i].To = stored.Column, types.NewInt(from), types.NewInt(to)
+		}
+	}
+	return list
+}
+
+// vouch gives the error of a reading of t that has begun, or the reason why its result cannot be trusted.
+func (s *Snapshot) vouch(t *table, err error) error {
+	if s.reshapes.since(s.epoch, t.generation()) {
+		return errRedefined(t)
+	}
+	return err
+}
+
+// Lookup gives, for each of probes, which are rows of def, the stored row that has the same key, or nil.
+// A stored row is def's columns, then its AttrSegment and its AttrRow.
+func (s *Snapshot) Lookup(def *schema.Table, key schema.Index, probes []rows.Row) ([]rows.Row, error) {
+	found, t := make([]rows.Row, len(probes)), s.catalog.tables[def.Generation]
+	if t == nil {
+		return found, nil
+	}
+	positions := make([]int, len(def.Columns))
+	for i, c := range def.Columns {
+		at := t.Definition.Position(c.ID)
+		switch {
+		case at >= 0 && !t.column(at).Type.Equal(c.Type), slices.Contains(t.Definition.Dropped, c.ID):
+			return nil, errRedefined(t)
+		case at < 0 && key.Has(c.ID) && c.Missing.IsNull():
+			return found, nil
+		case at < 0 && key.Has(c.ID):
+			return nil, errRedefined(t)
+		}
+		positions[i] = at
+	}
+	matches, err := t.key(key).find(s.reader, pick(probes, def.Positions(key)), t.segments)
+	if err := s.vouch(t, err); err != nil {
+		return nil, err
+	}
+	for i, m := range matches {
+		if m.row == nil {
+			continue
+		}
+		row := make(rows.Row, len(positions), len(positions)+2)
+		for j, at := range positions {
+			if row[j] = def.Columns[j].Missing; at >= 0 {
+				row[j] = m.row[at]
+			}
+		}
+		found[i] = append(row, types.NewInt(m.segment.id), types.NewInt(identity(m.row)))
+	}
+	return found, nil
+}

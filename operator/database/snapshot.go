@@ -14,10 +14,11 @@ import (
 // Snapshot is one state of the database. Any number of goroutines may use it, and its streams may be open at once.
 // In PostgreSQL, to read a table that has since been dropped, truncated or altered other than by adding to it gives 40001.
 type Snapshot struct {
-	reader   store.Snapshot
-	catalog  *catalog
-	reshapes *reshapes
-	epoch    int64
+	reader    store.Snapshot
+	interrupt context.CancelFunc
+	catalog   *catalog
+	reshapes  *reshapes
+	epoch     int64
 }
 
 // Segment is a physical part of a table: its base table, or a partition.
@@ -34,8 +35,10 @@ type Segment struct {
 
 // Snapshot begins a reading, which the end of ctx interrupts.
 func (db *Database) Snapshot(ctx context.Context) (s *Snapshot, err error) {
-	s = &Snapshot{reshapes: &db.reshapes}
+	ctx, interrupt := context.WithCancel(ctx)
+	s = &Snapshot{interrupt: interrupt, reshapes: &db.reshapes}
 	if s.reader, err = db.store.Snapshot(ctx); err != nil {
+		interrupt()
 		return nil, err
 	}
 	s.epoch = db.reshapes.now()
@@ -46,8 +49,11 @@ func (db *Database) Snapshot(ctx context.Context) (s *Snapshot, err error) {
 	return s, nil
 }
 
-// Close ends the snapshot and its streams. It may be called twice.
-func (s *Snapshot) Close() { s.reader.Close() }
+// Close ends the snapshot and its streams, even while they are in use. It may be called twice.
+func (s *Snapshot) Close() {
+	s.interrupt()
+	s.reader.Close()
+}
 
 // Segments lists a table's base table and then its partitions by their start, or nothing if it is not stored here.
 func (s *Snapshot) Segments(g tree.Generation) []Segment {

@@ -60,9 +60,8 @@ func suite(entries []*function.Function) functiontest.Suite {
 			"make_time":     {0: dateAndTime[3], 1: dateAndTime[4], 2: dateAndTime[5]},
 			"make_interval": {0: few, 1: few, 2: few, 3: few, 4: few, 5: few, 6: split("0|1.5|-0.0000015|1e9|NaN")},
 			"overlaps":      {0: ends, 1: ends, 2: ends, 3: ends},
-			"date_bin":      {0: widths}, "time_bucket": {0: append(split("10|2"), widths...)},
-			"time_bucket(interval,timestamptz,text,timestamptz,interval)": {0: widths, 2: zoneNames, 3: {functiontest.Null, "2001-02-03"}, 4: {functiontest.Null, "1 hour"}},
-			"epoch_bucket": {1: split("1|7|300000000|9223372036854775807")},
+			"date_bin":      {0: widths},
+			"epoch_bucket":  {1: split("1|7|300000000|9223372036854775807")},
 			"generate_series": {
 				0: split("2021-01-31|2021-11-06 01:30|-infinity"), 1: split("2021-01-31|2021-11-09|infinity"),
 				2: split("0|1 month|1 day|-1 day|5 hours|1 month -30 days"),
@@ -70,7 +69,7 @@ func suite(entries []*function.Function) functiontest.Suite {
 		},
 		Extra: map[string]functiontest.Args{
 			"extract": {1: moments}, "date_part": {1: moments}, "date_trunc": {1: moments}, "timezone": {1: moments},
-			"date_bin": {1: moments}, "time_bucket": {1: moments}, "epoch_bucket": {0: moments},
+			"date_bin": {1: moments}, "epoch_bucket": {0: moments},
 			"+": {0: moments}, "-": {0: moments}, "age": {0: moments, 1: moments},
 			"*": {1: split("0.3|1.7|-33.333")}, "/": {1: split("3|7|-0.7")},
 			"justify_interval": {0: split("1 month -1 hour|-1 month 1 hour|29 days 48 hours|-35 days 1 us|2147483647 months 30 days")},

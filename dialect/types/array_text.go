@@ -41,8 +41,6 @@ type arrayLiteral struct {
 	leafDepth int
 }
 
-const unevenDetail = "Multidimensional arrays must have sub-arrays with matching dimensions."
-
 func (a *arrayLiteral) malformed(detail string, args ...any) error {
 	return pgerr.New(pgerr.InvalidTextRepresentation, `malformed array literal: "%s"`, a.text).WithDetail(detail, args...)
 }
@@ -70,7 +68,6 @@ func (a *arrayLiteral) read() ([]Dimension, error) {
 	case declared != nil && !a.take("="):
 		return nil, a.malformed(`Missing "=" after array dimensions.`)
 	}
-	a.text = skipBlanks(a.text)
 	switch opened := a.take("{"); {
 	case !opened && declared != nil:
 		return nil, a.malformed(`Array contents must start with "{".`)
@@ -145,8 +142,8 @@ func (a *arrayLiteral) readList(depth int) error {
 			return err
 		}
 	}
-	if known := a.lengths[depth-1]; known >= 0 && known != length {
-		return a.malformed(unevenDetail)
+	if known := a.lengths[depth-1]; known == 0 || known > 0 && known != length {
+		return a.malformed("Multidimensional arrays must have sub-arrays with matching dimensions.")
 	}
 	a.lengths[depth-1] = length
 	return nil

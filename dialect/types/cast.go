@@ -83,6 +83,10 @@ func findCast(from, to Type, explicit bool) cast {
 		return recordCast(from.Fields, to.Fields, explicit)
 	case from.SameKind(to):
 		return cast{Implicit, nil, true}
+	case from.Is(KindUnknown) && to.Is(KindInterval):
+		// In a literal, and only there, the type's fields say what unit a plain number has.
+		parse := Parser(to)
+		return cast{Implicit, func(v Value, c Context) (Value, error) { return parse(v.s, c) }, false}
 	case from.Is(KindUnknown):
 		return cast{Implicit, readAs(to, explicit), to.IsString()}
 	}
@@ -109,9 +113,6 @@ func findCast(from, to Type, explicit bool) cast {
 // readAs converts a string by reading it as the text of another type.
 func readAs(to Type, explicit bool) Converter {
 	read := to.Bare()
-	if to.Kind == KindInterval {
-		read = to // its fields say what unit a plain number has
-	}
 	parse := Parser(read)
 	convert := func(v Value, c Context) (Value, error) { return parse(v.s, c) }
 	if to.Array && to.Sized {

@@ -67,7 +67,38 @@ func parseInteger(t Type, text string, least, greatest int64) (Value, error) {
 
 func integerParser(t Type) Reader {
 	least, greatest := t.Range()
-	return func(text string, _ Context) (Value, error) { return parseInteger(t, text, least, greatest) }
+	return func(text string, _ Context) (Value, error) {
+		if n, scale, ok := plainDecimal(text); ok && scale < 0 && n >= least && n <= greatest {
+			return NewInt(n), nil
+		}
+		return parseInteger(t, text, least, greatest)
+	}
+}
+
+// plainDecimal reads what most numbers in a load are: a few digits, with at most a minus
+// sign and a point. The scale counts the digits after the point, and is -1 without one.
+func plainDecimal(s string) (digits int64, scale int, ok bool) {
+	negative := len(s) > 1 && s[0] == '-'
+	if negative {
+		s = s[1:]
+	}
+	if s == "" || s == "." || len(s) > 18 {
+		return 0, 0, false
+	}
+	scale = -1
+	for i := range len(s) {
+		if digit := s[i] - '0'; digit <= 9 {
+			digits = digits*10 + int64(digit)
+		} else if s[i] == '.' && scale < 0 {
+			scale = len(s) - i - 1
+		} else {
+			return 0, 0, false
+		}
+	}
+	if negative {
+		digits = -digits
+	}
+	return digits, scale, true
 }
 
 func parseOID(text string, _ Context) (Value, error) {
@@ -79,6 +110,9 @@ func parseOID(text string, _ Context) (Value, error) {
 }
 
 func parseNumeric(text string, _ Context) (Value, error) {
+	if digits, scale, ok := plainDecimal(text); ok {
+		return NewNumeric(numeric.New(digits, int32(max(scale, 0)))), nil
+	}
 	x, err := numeric.Parse(text)
 	if err != nil {
 		return Null, err
@@ -91,6 +125,10 @@ func parseFloat4(text string, _ Context) (Value, error) { return parseFloat(&Flo
 func parseFloat8(text string, _ Context) (Value, error) { return parseFloat(&Float8, 64, text) }
 
 func parseFloat(t *Type, bits int, text string) (Value, error) {
+	if digits, scale, ok := plainDecimal(text); ok && bits == 64 && digits != 0 && max(digits, -digits) <= 1<<53 {
+		// Both operands are exact, so the quotient is correctly rounded.
+		return NewFloat(float64(digits) / math.Pow10(max(scale, 0))), nil
+	}
 	s := trimBlanks(text)
 	f, err := strconv.ParseFloat(s, bits)
 	if err == nil && (f != 0 || s == "0") && strings.IndexByte(s, '_') < 0 {

@@ -27,14 +27,14 @@ func orderedSets() []*function.Function {
 		return types.NewFloat(low.Float() + float64(share*(high.Float()-low.Float()))), nil
 	}))
 	add("percentile_cont", types.Interval, interpolating(func(low, high types.Value, share float64) (types.Value, error) {
-		step, err := subtractIntervals(high, low)
+		step, err := high.Interval().Sub(low.Interval())
 		if err == nil {
-			step, err = scaleInterval(step, types.NewFloat(share))
+			step, err = step.Mul(share)
 		}
 		if err != nil {
 			return types.Null, err
 		}
-		return addIntervals(step, low)
+		return addIntervals(types.NewInterval(step), low)
 	}))
 	return entries
 }

@@ -2,12 +2,9 @@ package aggregate
 
 import (
 	"math"
-	"slices"
-	"sync"
 
 	"tributary/dialect/datetime"
 	"tributary/dialect/function"
-	"tributary/dialect/function/temporal"
 	"tributary/dialect/numeric"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/tree"
@@ -136,22 +133,10 @@ func startRealSum(*function.Call) function.Accumulator {
 	}}
 }
 
-// intervalOperator applies the operator that has an interval on its left and a value of type right on its right.
-func intervalOperator(symbol string, right types.Type) func(a, b types.Value) (types.Value, error) {
-	entry := sync.OnceValue(func() *function.Function {
-		entries, signature := temporal.Entries(), function.Signature(symbol, types.Interval, right)
-		return entries[slices.IndexFunc(entries, func(f *function.Function) bool { return f.Signature() == signature })]
-	})
-	return func(a, b types.Value) (types.Value, error) {
-		return entry().Eval(&function.Call{Args: entry().Args, Result: types.Interval}, []types.Value{a, b})
-	}
+func addIntervals(a, b types.Value) (types.Value, error) {
+	sum, err := a.Interval().Add(b.Interval())
+	return types.NewInterval(sum), err
 }
-
-var (
-	addIntervals      = intervalOperator("+", types.Interval)
-	subtractIntervals = intervalOperator("-", types.Interval)
-	scaleInterval     = intervalOperator("*", types.Float8)
-)
 
 func averages() []*function.Function {
 	average := func(b function.Builder, args []*tree.Expr, _ types.Type) *tree.Expr {

@@ -1,0 +1,107 @@
+// Package engine computes any tree that has no Scan, over streams of rows. A tree that needs
+// only one row at a time is computed by package eval; the rest by an embedded DuckDB, which
+// holds no data, reaches no file but its own temporary ones, and starts only when first needed.
+//
+// Runs may nest, one's result being another's input. That cannot deadlock: whoever reads a
+// result also works on its query, so a query needs no thread but its reader's.
+package engine
+
+import (
+	"sync"
+
+	"tributary/dialect/eval"
+	"tributary/dialect/function"
+	"tributary/dialect/pgerr"
+	"tributary/dialect/rows"
+	"tributary/dialect/tree"
+)
+
+// Config is an engine's share of the machine.
+type Config struct {
+	// TempDir is where rows spill to; "" is the system's temporary folder.
+	TempDir string
+	// MemoryLimit bounds, in bytes, what all of DuckDB's queries hold together; 0 is DefaultMemoryLimit.
+	MemoryLimit int64
+	// Threads is how many threads may work on one query, its reader's included; 0 is 1. An Input is
+	// read by one thread, and with more of them DuckDB spins while it waits for a slow Input.
+	Threads int
+}
+
+// DefaultMemoryLimit leaves a node room to stay under 1 GB.
+const DefaultMemoryLimit = 512 << 20
+
+// Input is the rows of a tree's Input nodes that have one Ref.
+type Input struct {
+	// Open is called when the rows are first needed, if ever. Its Reader should end with the statement's context.
+	Open rows.Source
+	// Once says that Open may be called only once. The engine then keeps the rows if it needs them again.
+	Once bool
+	// Rows estimates how many there are; 0 is unknown.
+	Rows int64
+}
+
+// Engine runs queries, any number at once.
+type Engine struct {
+	config Config
+
+	mu       sync.Mutex
+	database *database
+	closed   bool
+}
+
+// Open makes an engine, which costs nothing until a query needs DuckDB.
+func Open(config Config) (*Engine, error) {
+	if config.MemoryLimit < 0 || config.Threads < 0 {
+		return nil, pgerr.New(pgerr.InvalidParameterValue, "the engine's memory limit and threads must not be negative")
+	}
+	return &Engine{config: config}, nil
+}
+
+// Close frees the engine, once the results that are still open have been closed.
+func (e *Engine) Close() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.database != nil {
+		e.database.close()
+	}
+	e.database, e.closed = nil, true
+}
+
+// Run computes q, whose Input nodes read inputs[Ref], as its result is read. The
+// columns are q.Output(). Closing the result closes every input that it opened.
+func (e *Engine) Run(env *function.Env, q *tree.Rel, inputs map[int]Input) (_ rows.Reader, err error) {
+	defer pgerr.Recover(&err)
+	sources := newSources(env, inputs, e.config.TempDir)
+	var result rows.Reader
+	if eval.Streams(q) {
+		sources.expect(q, false)
+		result, err = eval.Stream(q, env, sources.open)
+	} else {
+		result, err = e.start(env, q, sources)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return rows.Func(func() (_ []rows.Row, err error) {
+		defer pgerr.Recover(&err)
+		return result.Next()
+	}, func() {
+		result.Close()
+		sources.close()
+	}), nil
+}
+
+func (e *Engine) connect() (*connection, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.closed {
+		return nil, pgerr.New(pgerr.AdminShutdown, "the node is shutting down")
+	}
+	if e.database == nil {
+		var err error
+		if e.database, err = openDatabase(e.config); err != nil {
+			return nil, err
+		}
+	}
+	return e.database.connect()
+}

@@ -1,6 +1,7 @@
 package gossip
 
 import (
+	"slices"
 	"sync"
 	"time"
 )
@@ -9,10 +10,12 @@ import (
 type absentee struct {
 	// instance is the last that answered there, which may go by another address.
 	instance string
-	failed   time.Time
-	calling  bool
-	pause    time.Duration
-	next     time.Time
+	// met says that a meeting with a node that answered there has run to its end.
+	met     bool
+	failed  time.Time
+	calling bool
+	pause   time.Duration
+	next    time.Time
 }
 
 type absentees struct {
@@ -38,7 +41,7 @@ func (as *absentees) greeted(address, instance string) {
 		case a.instance:
 			a.failed = time.Time{}
 		default:
-			*a = absentee{instance: instance, calling: a.calling}
+			*a = absentee{instance: instance, met: a.met, calling: a.calling}
 		}
 	})
 }
@@ -46,6 +49,17 @@ func (as *absentees) greeted(address, instance string) {
 func (as *absentees) instanceAt(address string) (instance string) {
 	as.with(address, func(a *absentee) { instance = a.instance })
 	return instance
+}
+
+func (as *absentees) meetingEnded(targets []target, found []identity) {
+	for _, t := range targets {
+		as.with(t.address, func(a *absentee) { a.met = a.met || slices.ContainsFunc(found, identity{Instance: a.instance}.is) })
+	}
+}
+
+func (as *absentees) met(address string) (met bool) {
+	as.with(address, func(a *absentee) { met = a.met })
+	return met
 }
 
 // justFailed spares a meeting a second wait for the same silent node.

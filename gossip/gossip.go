@@ -52,10 +52,6 @@ type Gossip struct {
 	config  Config
 	self    identity
 	settled atomic.Bool
-	// joining counts the meetings in which a peer has answered and the ledger is not yet level.
-	joining atomic.Int32
-	// joined says that one such meeting is through.
-	joined  atomic.Bool
 	members members
 	absent  absentees
 	list    *memberlist.Memberlist

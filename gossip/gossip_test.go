@@ -205,3 +205,21 @@ func TestBadConfiguration(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestNodeIsNotReadyBetweenAnAnswerAndLevelling(t *testing.T) {
+	t.Parallel()
+	vacant := newNode(t, "vacant", noPace).start()
+	vacant.crash()
+	early := newNode(t, "early", noPace).start(vacant.address)
+	seed := newNode(t, "seed", noPace)
+	seed.address = vacant.address
+	// The seed knows a frozen node, which the newcomer must ask about its name before it levels.
+	frozen := newNode(t, "frozen", noPace).start(seed.start().address)
+	frozen.crash()
+	occupy(t, frozen.address)
+	seed.create("d")
+	eventually(t, "the node was ready", func() bool { return early.Ready(t.Context()) })
+	if !early.has("d") {
+		t.Error("the node was ready before it had levelled")
+	}
+}

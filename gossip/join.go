@@ -33,11 +33,10 @@ type target struct{ address, name string }
 // meet joins the targets that answer and every live node that they know, so that all of them announce to this one.
 func (g *Gossip) meet(ctx context.Context, targets []target) {
 	found := g.survey(ctx, targets)
+	defer g.absent.meetingEnded(targets, found)
 	if len(found) == 0 || g.ctx.Err() != nil {
 		return
 	}
-	g.joining.Add(1)
-	defer g.joining.Add(-1)
 	join := func(who identity) {
 		err := g.level(ctx, target{who.Address, who.Name}, false)
 		if err == nil {
@@ -62,7 +61,6 @@ func (g *Gossip) meet(ctx context.Context, targets []target) {
 		}
 	}
 	rest.Wait()
-	g.joined.Store(true)
 }
 
 // survey greets the targets, and then the strangers that they know. It lists the other nodes that answer.
@@ -170,11 +168,14 @@ const readyBound = time.Second
 func (g *Gossip) Ready(ctx context.Context) bool {
 	var unmet []target
 	for _, t := range g.wanted() {
-		if t.name == "" && g.absent.instanceAt(t.address) == "" {
+		if t.name == "" && !g.absent.met(t.address) {
 			unmet = append(unmet, t)
 		}
 	}
-	late := await(ctx, g, readyBound, unmet, func(t target) { g.meet(g.ctx, []target{t}) })
-	levelling := g.joining.Load() > 0 && (len(late) > 0 || !g.joined.Load())
-	return !levelling && ctx.Err() == nil && g.ctx.Err() == nil
+	for late := range await(ctx, g, readyBound, unmet, func(t target) { g.meet(g.ctx, []target{t}) }) {
+		if g.absent.instanceAt(late.address) != "" {
+			return false
+		}
+	}
+	return ctx.Err() == nil && g.ctx.Err() == nil
 }

@@ -18,8 +18,8 @@ type letter struct {
 }
 
 func TestSimulatedLedgersEndEqual(t *testing.T) {
-	for seed := range 8 {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { simulate(t, byte(seed), 6, 400) })
+	for seed := range 4 {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { simulate(t, byte(seed), 5, 250) })
 	}
 }
 

@@ -207,7 +207,7 @@ func TestPolicies(t *testing.T) {
 	}
 	fails(t, s.Publish(PutPolicy(parse(`{"table": {"name": "t"}}`))), pgerr.ReservedName, "table")
 	fails(t, s.Publish(PutPolicy(parse(`{"cluster": {"id": "`+clusters[0].ID+`"}}`))), pgerr.ReservedName, "cluster")
-	fails(t, s.Publish(PutPolicy(parse(`{"big": {"a": "`+strings.Repeat("x", MaxPublishBytes)+`"}}`))), pgerr.ProgramLimitExceeded, "limit")
+	fails(t, s.Publish(PutPolicy(Policy{Type: "big", ID: strings.Repeat("x", MaxPublishBytes), Fields: []byte(`{}`)})), pgerr.ProgramLimitExceeded, "limit")
 
 	for policies := s.View().Policies(AnyType); len(policies) > 0; policies = s.View().Policies(AnyType) {
 		s.publish(s.View().DropPolicy(policies[len(policies)-1]))

@@ -142,7 +142,10 @@ func (a *arrayLiteral) readList(depth int) error {
 			return err
 		}
 	}
-	if known := a.lengths[depth-1]; known == 0 || known > 0 && known != length {
+	if length == 0 && depth > 1 {
+		return a.malformed(`Unexpected "}" character.`)
+	}
+	if known := a.lengths[depth-1]; known >= 0 && known != length {
 		return a.malformed("Multidimensional arrays must have sub-arrays with matching dimensions.")
 	}
 	a.lengths[depth-1] = length

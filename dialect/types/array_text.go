@@ -246,6 +246,12 @@ func needsQuotes(text []byte, brackets string) bool {
 
 // quoteTail puts dst[start:] in double quotes, doubling its backslashes and writing escape before its quotes.
 func quoteTail(dst []byte, start int, escape byte) []byte {
+	// Each level of nested records doubles the escapes, so a short query could fill all memory.
+	// Writing text returns no error; the statement's pgerr.Recover makes one of the panic.
+	const maxEscapes = 1 << 22
+	if bytes.Count(dst[start:], []byte(`"`))+bytes.Count(dst[start:], []byte(`\`)) > maxEscapes {
+		panic(pgerr.New(pgerr.ProgramLimitExceeded, "an element or field has too many characters that need escaping"))
+	}
 	end := len(dst)
 	dst = append(dst, '"')
 	for _, b := range dst[start:end] {

@@ -154,6 +154,19 @@ func TestRecordsAsPostgres(t *testing.T) {
 	all.check(t, functiontest.NewOracle(t, "UTC"), outcome.Matches)
 }
 
+func TestDeepRecordsDoNotFillMemory(t *testing.T) {
+	typ, v := types.Text, types.NewStr(`"`)
+	for range 60 {
+		typ, v = types.RecordOf([]types.Field{{Type: typ}}), types.NewRecord([]types.Value{v})
+	}
+	defer func() {
+		if err, _ := recover().(error); !pgerr.Is(err, pgerr.ProgramLimitExceeded) {
+			t.Errorf("got %v", err)
+		}
+	}()
+	types.Format(typ, v, types.Context{})
+}
+
 func TestBinaryAsPostgres(t *testing.T) {
 	oracle, c := functiontest.NewOracle(t, "UTC"), types.Context{}
 	for _, typ := range plainTypes() {

@@ -34,6 +34,6 @@ func unaryPlus(t types.Type) *entry {
 	return &entry{
 		Name: "+", Args: function.Of(t), Result: t, Safe: true,
 		Eval:   func(_ *function.Call, args []types.Value) (types.Value, error) { return args[0], nil },
-		DuckDB: function.Always("$1"), SQLite: function.Always("$1"),
+		DuckDB: function.Always("$1"),
 	}
 }

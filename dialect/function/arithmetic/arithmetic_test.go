@@ -13,12 +13,17 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
+	"tributary/internal/engine/formtest"
 	"tributary/internal/pgtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
-func TestAgreesWithPostgres(t *testing.T) {
+func TestAgreesWithPostgres(t *testing.T) { functiontest.Check(t, suite()) }
+
+func TestDuckDBForms(t *testing.T) { formtest.Check(t, suite()) }
+
+func suite() functiontest.Suite {
 	extra := map[string]functiontest.Args{
 		"<<":    {1: {"15", "16", "31", "32", "63", "64"}},
 		">>":    {1: {"15", "16", "31", "32", "63", "64"}},
@@ -32,7 +37,7 @@ func TestAgreesWithPostgres(t *testing.T) {
 	for _, name := range strings.Fields("asind acosd ln log10 sqrt") {
 		extra[name] = functiontest.Args{0: strings.Fields("-0.5 0.75 -0.75 0.9 1.1 1.0000001 0.99999 1000 22026.47 1e-300")}
 	}
-	functiontest.Check(t, functiontest.Suite{
+	return functiontest.Suite{
 		Entries:  arithmetic.Entries(),
 		Extra:    extra,
 		Messages: true,
@@ -47,7 +52,30 @@ func TestAgreesWithPostgres(t *testing.T) {
 			return c.Entry.Name == "width_bucket" && got.Err != nil && got.Err.Code == pgerr.NumericValueOutOfRange &&
 				slices.Equal(want.Values, []string{strconv.Itoa(-1 << 31)})
 		},
-	})
+	}
+}
+
+// A missing or an extra overload would change which one a call resolves to.
+func TestHasPostgresOverloads(t *testing.T) {
+	var ours, names []string
+	for _, f := range arithmetic.Entries() {
+		if !f.Variadic && !slices.ContainsFunc(f.Args, function.Polymorphic) {
+			ours, names = append(ours, f.Signature()), append(names, f.Name)
+		}
+	}
+	theirs := functiontest.NewOracle(t, "UTC").Ask(functiontest.Query{Args: []string{strings.Join(names, " ")}, SQL: `
+		with entries(name, args) as (
+			select proname, proargtypes::oid[] from pg_proc
+			union all select oprname, array_remove(array[oprleft, oprright], 0) from pg_operator)
+		select name || '(' || array_to_string(array(
+			select typname from unnest(args) with ordinality a(oid, n) join pg_type using (oid) order by n), ',') || ')'
+		from entries
+		where name = any(string_to_array($1, ' ')) and args <@ '{int2,int4,int8,float4,float8,numeric}'::regtype[]::oid[]`,
+	})[0]
+	slices.Sort(ours)
+	if slices.Sort(theirs.Values); !slices.Equal(ours, theirs.Values) {
+		t.Errorf("the signatures are\n%v\nand in PostgreSQL\n%v %v", ours, theirs.Values, theirs.Err)
+	}
 }
 
 func TestResultsStaySized(t *testing.T) {

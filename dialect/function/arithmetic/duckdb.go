@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"tributary/dialect/datetime"
-	"tributary/dialect/function"
 	"tributary/dialect/numeric"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/tree"
@@ -44,32 +42,4 @@ func constant(e *tree.Expr) (types.Value, bool) {
 		}
 	}
 	return e.Value, e.Op == tree.OpConst && !e.Value.IsNull()
-}
-
-// repeatable reports whether a form may write its arguments several times. Nested
-// forms that did so without limit would make SQL of exponential length.
-func repeatable(args []*tree.Expr) bool {
-	const maxNesting = 3
-	return nesting(args) <= maxNesting
-}
-
-func nesting(args []*tree.Expr) (deepest int) {
-	for _, arg := range args {
-		depth := nesting(arg.Args)
-		if arg.Op == tree.OpCall {
-			depth++
-		}
-		deepest = max(deepest, depth)
-	}
-	return deepest
-}
-
-// repeating is the form of a template that writes its arguments several times.
-func repeating(template string) function.Form {
-	return func(args []*tree.Expr, _ types.Type, _ *datetime.Zone) string {
-		if !repeatable(args) {
-			return ""
-		}
-		return template
-	}
 }

@@ -29,10 +29,9 @@ func floats() (entries []*entry) {
 			named(total(a, math.Abs, "abs($1)"), "@", "abs"),
 		)
 	}
-	round := total(types.Float8, math.RoundToEven, "")
-	round.DuckDB = repeating("CASE WHEN abs($1 - trunc($1)) = 0.5 THEN 2 * round($1 / 2) ELSE round($1) END")
+	const halvesToEven = "CASE WHEN abs($1 - trunc($1)) = 0.5 THEN 2 * round($1 / 2) ELSE round($1) END"
 	return slices.Concat(entries,
-		named(round, "round"),
+		named(total(types.Float8, math.RoundToEven, halvesToEven), "round"),
 		named(total(types.Float8, math.Ceil, "ceil($1)"), "ceil", "ceiling"),
 		named(total(types.Float8, math.Floor, "floor($1)"), "floor"),
 		named(total(types.Float8, math.Trunc, "trunc($1)"), "trunc"),
@@ -125,16 +124,13 @@ func floatForm(symbol string) function.Form {
 		if harmless := additive || size >= 1; !harmless {
 			guards = append(guards, guard{value + " = 0 AND $1 <> 0 AND $2 <> 0 AND isfinite($2)", types.ErrFloatUnderflow})
 		}
-		if len(guards) > 0 && !repeatable(args) {
-			return ""
-		}
 		return guarded(value, guards...)
 	}
 }
 
 func random() *entry {
 	return &entry{
-		Name: "random", Result: types.Float8, Volatility: function.Volatile, Safe: true, DuckDB: function.Always("random()"),
+		Name: "random", Result: types.Float8, Volatility: function.Volatile, Safe: true,
 		Eval: func(*function.Call, []types.Value) (types.Value, error) { return types.NewFloat(rand.Float64()), nil },
 	}
 }

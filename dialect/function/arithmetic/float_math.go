@@ -43,7 +43,7 @@ func floatMath() []*entry {
 // partial is a function of one double precision that may fail.
 func partial(op func(float64) (float64, error), duckdb string, guards ...guard) entry {
 	return entry{
-		Args: function.Of(types.Float8), Result: types.Float8, DuckDB: repeating(guarded(duckdb, guards...)),
+		Args: function.Of(types.Float8), Result: types.Float8, DuckDB: function.Always(guarded(duckdb, guards...)),
 		Eval: func(_ *function.Call, args []types.Value) (types.Value, error) {
 			f, err := op(args[0].Float())
 			return types.NewFloat(f), err
@@ -80,7 +80,7 @@ func power(x, y float64) (float64, error) {
 // powerForm covers squares, cubes and the like, which every base has.
 func powerForm(args []*tree.Expr, _ types.Type, _ *datetime.Zone) string {
 	v, ok := constant(args[1])
-	if y := v.Float(); !ok || y < 1 || math.Mod(y, 1) != 0 || !repeatable(args) {
+	if y := v.Float(); !ok || y < 1 || math.Mod(y, 1) != 0 {
 		return ""
 	}
 	return guarded("pow($1, $2)", rangeGuards("pow($1, $2)", "isfinite($1) AND $1 <> 0")...)

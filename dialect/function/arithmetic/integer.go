@@ -111,7 +111,7 @@ func division(plain, general string) function.Form {
 		if v, ok := constant(args[1]); ok && v.Int() != 0 && v.Int() != -1 {
 			return plain
 		}
-		if general == "" || !repeatable(args) {
+		if general == "" {
 			return ""
 		}
 		return guarded(general, zeroDivisor)

@@ -14,8 +14,6 @@ type number = numeric.Number
 
 func numerics() []*entry {
 	ten := numeric.FromInt(10)
-	plus := unaryPlus(types.Numeric)
-	plus.SQLite = nil
 	return slices.Concat(
 		named(sized(ofNumbers(number.Add), sumShape, additiveForm("+")), "+"),
 		named(sized(ofNumbers(number.Sub), sumShape, additiveForm("-")), "-"),
@@ -28,7 +26,7 @@ func numerics() []*entry {
 		named(ofNumbers(func(x, y number) (number, error) { return x.GCD(y), nil }), "gcd"),
 		named(ofNumbers(leastCommonMultiple), "lcm"),
 
-		named(sized(*plus, sameShape, callForm("")), "+"),
+		named(sized(*unaryPlus(types.Numeric), sameShape, callForm("")), "+"),
 		named(sized(exact(number.Neg), sameShape, callForm("-")), "-"),
 		named(sized(exact(number.Abs), sameShape, callForm("abs")), "@", "abs"),
 		named(sized(exact(func(x number) number { return numeric.FromInt(int64(x.Sign())) }), signShape, callForm("sign")), "sign"),

@@ -37,9 +37,6 @@ type Suite struct {
 	Excused func(c Case, want, got Outcome) bool
 }
 
-// maxComplaints bounds the failures that are shown for one entry.
-const maxComplaints = 8
-
 // Check tests each entry that has Eval or Rows, in a subtest named by its signature. Of one
 // that is not Immutable it checks only the type. The test's TestMain must call pgtest.Main.
 func Check(t *testing.T, s Suite) {
@@ -78,21 +75,6 @@ func NewEnv(t testing.TB, zone string) *function.Env {
 		t.Fatal(err)
 	}
 	return &function.Env{Context: t.Context(), Zone: loaded}
-}
-
-// Complaints fails a test, and ends it once it has shown enough to go on.
-type Complaints struct {
-	T     testing.TB
-	count int
-}
-
-// Add reports one failure.
-func (c *Complaints) Add(format string, args ...any) {
-	c.T.Helper()
-	c.T.Errorf(format, args...)
-	if c.count++; c.count == maxComplaints {
-		c.T.FailNow()
-	}
 }
 
 type checker struct {

@@ -1,9 +1,7 @@
 package functiontest
 
 import (
-	"fmt"
 	"os"
-	"strings"
 	"testing"
 
 	"tributary/dialect/function"
@@ -13,16 +11,6 @@ import (
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
-
-// recorder keeps a test's failures instead of failing it.
-type recorder struct {
-	testing.TB
-	log strings.Builder
-}
-
-func (r *recorder) Errorf(format string, args ...any) { fmt.Fprintf(&r.log, format+"\n", args...) }
-func (r *recorder) Fatalf(format string, args ...any) { r.Errorf(format, args...) }
-func (r *recorder) FailNow()                          {}
 
 func TestFindsFaults(t *testing.T) {
 	oracle := NewOracle(t, "UTC")
@@ -41,12 +29,10 @@ func TestFindsFaults(t *testing.T) {
 			Eval: func(_ *function.Call, args []types.Value) (types.Value, error) { return args[0], nil },
 		}
 		spoil(f)
-		r := &recorder{TB: t}
+		r := &Recorder{TB: t}
 		c := checker{Complaints: Complaints{T: r}, utc: oracle}
 		c.checkGrid(c.Grids(t, f, NewEnv(t, "UTC"))[0], oracle)
-		if got := r.log.String(); !strings.Contains(got, want) || want == "" && got != "" {
-			t.Errorf("the report should have %q, and is:\n%s", want, got)
-		}
+		r.Expect(want)
 	}
 }
 

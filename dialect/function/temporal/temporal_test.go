@@ -16,6 +16,7 @@ import (
 	"tributary/dialect/function/temporal"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/types"
+	"tributary/internal/engine/formtest"
 	"tributary/internal/pgtest"
 )
 
@@ -99,6 +100,8 @@ func TestEntriesAgreeWithPostgres(t *testing.T) {
 	}
 	functiontest.Check(t, s)
 }
+
+func TestDuckDBForms(t *testing.T) { formtest.Check(t, suite(named(false, "time_bucket"))) }
 
 func TestWaitingAndSeriesEndWithTheStatement(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())

@@ -7,6 +7,7 @@ import (
 	"tributary/dialect/function"
 	"tributary/dialect/function/functiontest"
 	"tributary/dialect/types"
+	"tributary/internal/engine/formtest"
 )
 
 // PostgreSQL has no time_bucket, so each overload is compared with what TimescaleDB's manual says that it means.
@@ -57,6 +58,7 @@ func TestTimeBucketAgreesWithItsDefinition(t *testing.T) {
 		3: {functiontest.Null, "2001-02-03 04:05"}, 4: {functiontest.Null, "90 minutes"},
 	}
 	functiontest.Check(t, s)
+	t.Run("in DuckDB", func(t *testing.T) { formtest.Check(t, s) })
 }
 
 func TestTimeBucketAtTheEdges(t *testing.T) {

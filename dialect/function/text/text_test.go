@@ -13,6 +13,7 @@ import (
 	"tributary/dialect/function/text"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/types"
+	"tributary/internal/engine/formtest"
 	"tributary/internal/pgtest"
 )
 
@@ -82,6 +83,8 @@ func suite() functiontest.Suite {
 }
 
 func TestAgreesWithPostgres(t *testing.T) { functiontest.Check(t, suite()) }
+
+func TestDuckDBForms(t *testing.T) { formtest.Check(t, suite()) }
 
 // call computes the entry with this signature.
 func call(env *function.Env, signature string, actual []types.Type, a ...types.Value) (types.Value, error) {

@@ -106,13 +106,13 @@ func (c *Conversation) RollbackTo(ctx context.Context, s Savepoint) error {
 	return c.perform(ctx, &Request{RollbackTo: &s}, false)
 }
 
-// Commit applies the transaction's writes as one batch. The definitions that they were
-// written under must have been published. Whether it fails or not, no writes are left.
-func (c *Conversation) Commit(ctx context.Context) error {
+// Commit applies the transaction's writes as one batch, but for those to tables that it dropped. The
+// definitions that they were written under must have been published. Whether it fails or not, no writes are left.
+func (c *Conversation) Commit(ctx context.Context, dropped ...tree.Generation) error {
 	if c.Finish(); c.savepoint == 0 {
 		return c.broken
 	}
-	return c.perform(ctx, &Request{Commit: true}, true)
+	return c.perform(ctx, &Request{Commit: &Commit{dropped}}, true)
 }
 
 // perform makes a request whose answer has no rows.

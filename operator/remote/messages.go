@@ -58,6 +58,12 @@ type Truncation struct {
 	Restart bool `json:"restart,omitempty"`
 }
 
+// Commit ends a transaction.
+type Commit struct {
+	// Dropped lists the tables that the transaction dropped, and whose writes are therefore not wanted.
+	Dropped []tree.Generation `json:"dropped,omitempty"`
+}
+
 // Savepoint is a state of a transaction's writes on one operator. The zero Savepoint is that of no writes.
 type Savepoint int
 
@@ -72,7 +78,7 @@ type Request struct {
 	Query      *Query           `json:"query,omitempty"`
 	Truncate   *Truncation      `json:"truncate,omitempty"`
 	RollbackTo *Savepoint       `json:"rollback_to,omitempty"`
-	Commit     bool             `json:"commit,omitempty"`
+	Commit     *Commit          `json:"commit,omitempty"`
 	Level      []*tree.TableRef `json:"level,omitempty"`
 }
 
@@ -102,7 +108,8 @@ const (
 	chunkFrame   = 'C' // packed rows of the current input, or of the answer
 	endFrame     = 'E' // the current input is complete
 	abandonFrame = 'A' // the current input failed after the rows that were sent
-	stopFrame    = 'S' // the answer to the current request is not wanted
+	enoughFrame  = 'N' // no more rows of the current request are wanted
+	cancelFrame  = 'X' // the current request and its statement are cancelled
 	finishFrame  = 'F' // the statement is over; this has no answer
 	doneFrame    = 'D' // a done as JSON
 )

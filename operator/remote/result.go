@@ -36,7 +36,7 @@ var errAnswered = errors.New("the operator has answered")
 
 // begin sends the inputs, if there are any, and waits for the first frame of the answer.
 func (r *Result) begin(q *Query) (err error) {
-	r.unwatch = context.AfterFunc(r.ctx, r.stop)
+	r.unwatch = context.AfterFunc(r.ctx, func() { r.stop(cancelFrame) })
 	var reply *frame
 	if q == nil || len(q.Inputs) == 0 {
 		reply, err = r.conversation.stream.Recv()
@@ -127,14 +127,14 @@ func (r *Result) finish(d done, transport error) {
 }
 
 // stop asks the operator to end its answer. It may wait while the operator is behind with the inputs.
-func (r *Result) stop() {
+func (r *Result) stop(kind byte) {
 	c := r.conversation
 	stuck := time.AfterFunc(stopGrace, c.end)
 	defer stuck.Stop()
 	c.sending.Lock()
 	defer c.sending.Unlock()
 	if c.current == r {
-		_ = c.stream.Send(&frame{stopFrame}) // if the stream has failed, Recv says how
+		_ = c.stream.Send(&frame{kind}) // if the stream has failed, Recv says how
 	}
 }
 
@@ -155,7 +155,7 @@ func (r *Result) Close() {
 	if r.first = nil; r.end != nil {
 		return
 	}
-	r.stop()
+	r.stop(enoughFrame)
 	for r.end == nil {
 		if reply, err := r.conversation.stream.Recv(); err != nil || reply.kind() != chunkFrame {
 			r.take(reply, err)

@@ -3,6 +3,7 @@ package remote
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"sync/atomic"
 
@@ -30,17 +31,18 @@ func (o *Output) Send(chunk []rows.Row) error { return o.packer.pack(chunk) }
 // Bytes is the size of the rows that were sent.
 func (o *Output) Bytes() int64 { return o.packer.bytes }
 
-// Serve answers conversations on a peer port, each with a session from open. A session's context
-// ends with its conversation. open also gives one that may end earlier, and then ends the conversation.
-func Serve(server *peer.Server, open func(context.Context) (Session, context.Context, error)) {
+// ErrEnough is the cause of the end of a request's context when the caller wants no more rows, but has not cancelled.
+var ErrEnough = errors.New("the caller has rows enough")
+
+// Serve answers conversations on a peer port, each with a session from open, whose context ends
+// with the conversation. The end of running ends them all, with its cause.
+func Serve(server *peer.Server, running context.Context, open func(context.Context) Session) {
 	converse.Handle(server, func(ctx context.Context, stream *peer.ServerStream[frame, frame]) error {
-		session, ctx, err := open(ctx)
-		if err != nil {
-			return err
-		}
-		defer session.Close()
 		ctx, end := context.WithCancelCause(ctx)
 		defer end(nil)
+		defer context.AfterFunc(running, func() { end(context.Cause(running)) })()
+		session := open(ctx)
+		defer session.Close()
 		// The listener stops when its Recv fails, which it does once this handler has returned.
 		turns := make(chan *turn)
 		go func() { end(listen(ctx, stream, turns)) }()
@@ -62,7 +64,7 @@ func Serve(server *peer.Server, open func(context.Context) (Session, context.Con
 // turn is one request while it is answered.
 type turn struct {
 	ctx     context.Context
-	stop    context.CancelFunc
+	stop    context.CancelCauseFunc
 	request []byte
 	// inputs passes on the frames of the inputs.
 	inputs    chan frame
@@ -82,7 +84,7 @@ func listen(ctx context.Context, stream *peer.ServerStream[frame, frame], turns 
 			var next *turn
 			if kind == requestFrame {
 				next = &turn{request: f.body(), inputs: make(chan frame, 1)}
-				next.ctx, next.stop = context.WithCancel(ctx)
+				next.ctx, next.stop = context.WithCancelCause(ctx)
 				current = next
 			}
 			select {
@@ -92,8 +94,10 @@ func listen(ctx context.Context, stream *peer.ServerStream[frame, frame], turns 
 			}
 		case current == nil:
 			return malformed("a frame of kind %q before any request", kind)
-		case kind == stopFrame:
-			current.stop()
+		case kind == enoughFrame:
+			current.stop(ErrEnough)
+		case kind == cancelFrame:
+			current.stop(nil)
 		default:
 			select {
 			case current.inputs <- *f:
@@ -111,12 +115,15 @@ func (t *turn) answer(session Session, stream *peer.ServerStream[frame, frame]) 
 		}
 		return send(f)
 	}}})
-	t.stop()
 	d := done{Outcome: outcome, Savepoint: session.Savepoint()}
 	if err != nil {
 		d.Error = pgerr.From(err)
 		d.Abandoned = t.abandoned.Load() && d.Error.Code == pgerr.QueryCanceled
+		if cause, ok := errors.AsType[*pgerr.Error](context.Cause(t.ctx)); ok && d.Error.Code == pgerr.QueryCanceled {
+			d.Error, d.Abandoned = cause, false
+		}
 	}
+	t.stop(ErrEnough)
 	f, err := jsonFrame(doneFrame, &d)
 	if err != nil {
 		return err

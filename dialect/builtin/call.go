@@ -59,9 +59,17 @@ func Volatility(e *tree.Expr) function.Volatility {
 func OwnVolatility(e *tree.Expr) function.Volatility {
 	switch e.Op {
 	case tree.OpCall:
-		if f := Lookup(e.Func); f != nil {
-			return f.Volatility
+		f := Lookup(e.Func)
+		if f == nil {
+			break
 		}
+		for i, arg := range e.Args {
+			// A function that takes any type may print it.
+			if namesObject(arg.Type) && !namesObject(f.Arg(i)) && f.Aggregate == nil {
+				return function.Local
+			}
+		}
+		return f.Volatility
 	case tree.OpCast:
 		if from := e.Args[0].Type; namesObject(from) && isString(e.Type) || isString(from) && namesObject(e.Type) {
 			return function.Local

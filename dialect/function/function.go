@@ -21,7 +21,7 @@ type Function struct {
 	Args []types.Type
 	// Variadic lets the last argument repeat, once or more.
 	Variadic bool
-	// ArgNames allows name => value. Defaults, as text, belong to the last arguments.
+	// ArgNames allows name => value. Defaults, as text or NULL, belong to the last arguments.
 	ArgNames []string
 	Defaults []string
 	Result   types.Type

@@ -1,6 +1,10 @@
 package tree
 
-import "tributary/dialect/types"
+import (
+	"strings"
+
+	"tributary/dialect/types"
+)
 
 // ColumnID names a column within one statement.
 type ColumnID int32
@@ -62,6 +66,16 @@ type Expr struct {
 
 // Const is a constant.
 func Const(t types.Type, v types.Value) *Expr { return &Expr{Op: OpConst, Type: t, Value: v} }
+
+// Constant is a constant whose type, if it is a plain numeric, is narrowed to fit its value.
+func Constant(t types.Type, v types.Value) *Expr {
+	if t.Is(types.KindNumeric) && !t.Sized && !v.IsNull() {
+		n := v.Numeric()
+		digits := strings.TrimLeft(strings.Replace(n.String(), ".", "", 1), "-0")
+		t = types.Decimal(int32(len(digits)), n.Scale())
+	}
+	return Const(t, v)
+}
 
 // Null is the NULL of a type.
 func Null(t types.Type) *Expr { return Const(t, types.Null) }
@@ -128,6 +142,12 @@ func If(condition, then, otherwise *Expr) *Expr {
 
 // Coalesce is the first of its arguments that is not NULL. They have the same type.
 func Coalesce(args ...*Expr) *Expr { return &Expr{Op: OpCoalesce, Type: args[0].Type, Args: args} }
+
+// Scalar is the one value of a query that has one column.
+func Scalar(q *Rel) *Expr { return &Expr{Op: OpScalar, Type: q.Output()[0].Type, Query: q} }
+
+// Exists tests whether q has a row.
+func Exists(q *Rel) *Expr { return &Expr{Op: OpExists, Type: types.Bool, Query: q} }
 
 // Conjuncts lists the conditions that must all hold for e to. It takes nil as true.
 func Conjuncts(e *Expr) []*Expr {

@@ -157,9 +157,10 @@ const (
 // Generation names one life of a table, from CREATE to DROP, across the network.
 type Generation string
 
-// TableRef names a logical table. A system catalog has no generation.
+// TableRef names a logical table, or a system catalog, which has a schema and no generation.
 type TableRef struct {
 	Database   string     `json:"database"`
+	Schema     string     `json:"schema,omitempty"`
 	Name       string     `json:"name"`
 	Generation Generation `json:"generation,omitempty"`
 }

@@ -88,9 +88,33 @@ func (e *Expr) Equal(o *Expr) bool {
 	if e == o || e == nil || o == nil {
 		return e == o
 	}
+	if e.Op == o.Op && e.Column != o.Column && (e.Op == OpLet || e.Op == OpAnyElement) {
+		o = o.Rewrite(renaming(o.Column, e.Column))
+	}
 	return e.Op == o.Op && e.Value == o.Value && e.Column == o.Column && e.Index == o.Index && e.Func == o.Func &&
 		e.Explicit == o.Explicit && e.Test == o.Test && e.Query == o.Query && e.Type.Equal(o.Type) &&
 		slices.EqualFunc(e.Args, o.Args, (*Expr).Equal)
+}
+
+func renaming(from, to ColumnID) func(*Expr) *Expr {
+	return func(e *Expr) *Expr {
+		if e.Column != from {
+			return e
+		}
+		c := *e
+		c.Column = to
+		return &c
+	}
+}
+
+// Size counts e's nodes.
+func (e *Expr) Size() int {
+	size := 0
+	e.Walk(func(*Expr) bool {
+		size++
+		return true
+	})
+	return size
 }
 
 // Equal reports whether k and o sort alike.
@@ -98,8 +122,18 @@ func (k SortKey) Equal(o SortKey) bool {
 	return k.Descending == o.Descending && k.NullsFirst == o.NullsFirst && k.Expr.Equal(o.Expr)
 }
 
-// SameAs reports whether c and o, which have no window, compute the same aggregate.
+// Equal reports whether w and o, either of which may be nil, are the same window.
+func (w *Over) Equal(o *Over) bool {
+	if w == nil || o == nil {
+		return w == o
+	}
+	return w.Unit == o.Unit && w.Exclude == o.Exclude && w.Start.Side == o.Start.Side && w.End.Side == o.End.Side &&
+		w.Start.Offset.Equal(o.Start.Offset) && w.End.Offset.Equal(o.End.Offset) &&
+		slices.EqualFunc(w.Partition, o.Partition, (*Expr).Equal) && slices.EqualFunc(w.Order, o.Order, SortKey.Equal)
+}
+
+// SameAs reports whether c and o compute the same thing.
 func (c GroupCall) SameAs(o GroupCall) bool {
-	return c.Func == o.Func && c.Distinct == o.Distinct && c.Over == nil && o.Over == nil && c.Filter.Equal(o.Filter) &&
+	return c.Func == o.Func && c.Distinct == o.Distinct && c.Over.Equal(o.Over) && c.Filter.Equal(o.Filter) &&
 		slices.EqualFunc(c.Args, o.Args, (*Expr).Equal) && slices.EqualFunc(c.Order, o.Order, SortKey.Equal)
 }

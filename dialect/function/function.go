@@ -76,6 +76,8 @@ const (
 	Volatile
 	// Local reads Env.Session, so only the gateway can compute it.
 	Local
+	// LocalVolatile is Local, and also changes something or may differ on each call.
+	LocalVolatile
 )
 
 // Call is one place in a statement where a function is called. One goroutine uses it at a time.

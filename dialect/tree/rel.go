@@ -39,6 +39,9 @@ const (
 	With      RelOp = "with"      // Inputs[1], in which Shared nodes with this Ref read Inputs[0], computed once
 	Recursive RelOp = "recursive" // Inputs[0], then Inputs[1] repeatedly on its last rows, read by Shared; gives Columns
 	Shared    RelOp = "shared"    // Columns of the With or Recursive numbered Ref
+
+	// Exchange marks, only while a plan is being made, an input that is computed elsewhere.
+	Exchange RelOp = "exchange"
 )
 
 // JoinKind says which unmatched rows a join keeps. A right join is a left join turned round.
@@ -190,7 +193,7 @@ func (r *Rel) In() *Rel { return r.Inputs[0] }
 // Output lists the columns of r's result.
 func (r *Rel) Output() []Column {
 	switch r.Op {
-	case Filter, Sort, Limit, First:
+	case Filter, Sort, Limit, First, Exchange:
 		return r.In().Output()
 	case With:
 		return r.Inputs[1].Output()

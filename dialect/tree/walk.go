@@ -56,6 +56,18 @@ func (r *Rel) Any(test func(*Rel) bool) bool {
 	return found
 }
 
+// AllExprs reports whether test holds for every expression that r itself holds.
+func (r *Rel) AllExprs(test func(*Expr) bool) bool {
+	all := true
+	r.EachExpr(func(e *Expr) { all = all && test(e) })
+	return all
+}
+
+// AllExprsBelow reports whether test holds for every expression of r and of its inputs.
+func (r *Rel) AllExprsBelow(test func(*Expr) bool) bool {
+	return r.AllExprs(test) && !slices.ContainsFunc(r.Inputs, func(in *Rel) bool { return !in.AllExprsBelow(test) })
+}
+
 // EachSubquery visits the outermost subqueries of e.
 func (e *Expr) EachSubquery(visit func(*Rel)) {
 	for _, arg := range e.Args {

@@ -114,7 +114,7 @@ func (s *scope) collectAggregate(call tree.GroupCall, what string, at location) 
 }
 
 func callsVolatile(call tree.GroupCall) bool {
-	return slices.ContainsFunc(call.Args, func(e *tree.Expr) bool { return builtin.Volatility(e) == function.Volatile })
+	return slices.ContainsFunc(call.Args, func(e *tree.Expr) bool { return !builtin.Repeatable(e) })
 }
 
 const maxGroupingArguments = 31

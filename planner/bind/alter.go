@@ -7,7 +7,6 @@ import (
 
 	"tributary/dialect/builtin"
 	"tributary/dialect/eval"
-	"tributary/dialect/function"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/schema"
 	"tributary/dialect/tree"
@@ -91,7 +90,7 @@ func (d *draft) addLateColumn(n *pg.ColumnDef, ifNotExists bool) {
 	constraints := d.addColumn(n)
 	position := len(d.Columns) - 1
 	switch c := &d.Columns[position]; {
-	case c.Serial != "" || c.Default != nil && builtin.Volatility(c.Default) == function.Volatile:
+	case c.Serial != "" || c.Default != nil && !builtin.Repeatable(c.Default):
 		failure := pgerr.Unsupported("adding a serial column, or one with a volatile default, to a table that has rows")
 		d.verify(failure, func(rows *tree.Rel, _ []*tree.Expr) *tree.Rel { return rows })
 	case c.Default != nil:

@@ -7,7 +7,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"tributary/dialect/builtin"
-	"tributary/dialect/function"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/schema"
 	"tributary/dialect/tree"
@@ -53,7 +52,7 @@ func (d *draft) addCheck(n *pg.Constraint) {
 	}
 	src, columns := d.rowSource(d.Name, d.Table)
 	condition := d.storing().top().seeing([]*source{src}, nil).condition(checkClause, "CHECK", n.RawExpr)
-	if builtin.Volatility(condition) == function.Local {
+	if !builtin.Portable(condition) {
 		unsupported(n.Location, "a CHECK that reads the session")
 	}
 	check := schema.Check{Name: n.Conname, Text: sqlText(n.RawExpr)}
@@ -126,7 +125,9 @@ func (d *draft) setNotNull(position int) {
 
 func (d *draft) verifyNotNull(position int) {
 	failure := pgerr.New(pgerr.NotNullViolation, `column "%s" of relation "%s" contains null values`, d.Columns[position].Name, d.Name)
-	d.verify(failure, func(rows *tree.Rel, values []*tree.Expr) *tree.Rel { return rows.Filtered(tree.IsNull(values[position])) })
+	d.verify(failure, func(rows *tree.Rel, values []*tree.Expr) *tree.Rel {
+		return rows.Filtered(tree.IsNull(values[position]))
+	})
 }
 
 func (d *draft) addIndex(index schema.Index, columns []string, label string) {

@@ -6,7 +6,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"tributary/dialect/builtin"
-	"tributary/dialect/function"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
@@ -164,7 +163,7 @@ const largestRepeated = 32
 
 // shared gives what use makes of e, where use may repeat its argument and e is still computed once.
 func (b *binder) shared(e *tree.Expr, use func(*tree.Expr) *tree.Expr) *tree.Expr {
-	if e.Size() <= largestRepeated && !e.HasSubquery() && builtin.Volatility(e) < function.Volatile {
+	if e.Size() <= largestRepeated && !e.HasSubquery() && builtin.Repeatable(e) {
 		return use(e)
 	}
 	name := tree.Column{ID: b.ids.Next(), Type: e.Type}

@@ -24,15 +24,15 @@ type scope struct {
 
 	// directArguments are those of ordered-set aggregates, which must be the same for a whole group.
 	directArguments []*tree.Expr
-	aggregates   []tree.GroupCall
-	windows      []tree.GroupCall
-	namedWindows []*pg.WindowDef
-	setCalls     []setCall
+	aggregates      []tree.GroupCall
+	windows         []tree.GroupCall
+	namedWindows    []*pg.WindowDef
+	setCalls        []setCall
 }
 
 // clause is the part of a statement that an expression stands in.
 type clause struct {
-	name                                     string
+	name                                    string
 	aggregates, windows, sets, subqueryFree bool
 }
 

@@ -55,7 +55,7 @@ func (s *scope) collectSet(f *function.Function, args []*tree.Expr, at location)
 	}
 	c := s.newSetCall(f, args)
 	for _, earlier := range s.setCalls {
-		if earlier.call.Equal(c.call) && builtin.Volatility(c.call) != function.Volatile {
+		if earlier.call.Equal(c.call) && builtin.Repeatable(c.call) {
 			return earlier.value()
 		}
 		if c.call.Reads().Meets(tree.SetOf(earlier.columns)) {

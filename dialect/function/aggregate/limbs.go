@@ -93,7 +93,7 @@ func joinInterval(_ *function.Call, args []types.Value) (types.Value, error) {
 	for i, limit := range [...]int64{math.MaxInt32, math.MaxInt32, math.MaxInt64} {
 		n, ok := args[i].Numeric().Int64()
 		if !ok || n > limit || n < -limit-1 {
-			return types.Null, errIntervalRange
+			return types.Null, datetime.ErrIntervalRange
 		}
 		parts[i] = n
 	}

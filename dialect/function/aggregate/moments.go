@@ -25,7 +25,7 @@ func readCloud(v types.Value) cloud {
 func (c *cloud) Result() (types.Value, error) {
 	// An infinite input gives NaN, so only an overflow gives infinity.
 	if math.IsInf(c.xx, 0) || math.IsInf(c.yy, 0) || math.IsInf(c.xy, 0) {
-		return types.Null, errFloatOverflow
+		return types.Null, types.ErrFloatOverflow
 	}
 	f := types.NewFloat
 	return types.NewArray([]types.Value{f(c.n), f(c.meanX), f(c.meanY), f(c.xx), f(c.yy), f(c.xy)}), nil

@@ -14,11 +14,6 @@ import (
 // summableDigits is the most digits of which 10^12 values still add up to a sized numeric.
 const summableDigits = types.MaxPrecision - 12
 
-var (
-	errFloatOverflow = pgerr.New(pgerr.NumericValueOutOfRange, "value out of range: overflow")
-	errIntervalRange = pgerr.New(pgerr.DatetimeFieldOverflow, "interval out of range")
-)
-
 type counter int64
 
 func (c *counter) Add([]types.Value) error      { *c++; return nil }
@@ -117,7 +112,7 @@ func startExactSum(c *function.Call) function.Accumulator {
 func addFloats(a, b types.Value) (types.Value, error) {
 	sum := a.Float() + b.Float()
 	if math.IsInf(sum, 0) && !math.IsInf(a.Float(), 0) && !math.IsInf(b.Float(), 0) {
-		return types.Null, errFloatOverflow
+		return types.Null, types.ErrFloatOverflow
 	}
 	return types.NewFloat(sum), nil
 }
@@ -127,7 +122,7 @@ func startRealSum(*function.Call) function.Accumulator {
 	return finisher{&reducer{combine: addFloats}, func(v types.Value) (types.Value, error) {
 		sum := float64(float32(v.Float()))
 		if math.IsInf(sum, 0) && !math.IsInf(v.Float(), 0) {
-			return types.Null, errFloatOverflow
+			return types.Null, types.ErrFloatOverflow
 		}
 		return types.NewFloat(sum), nil
 	}}

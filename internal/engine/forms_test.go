@@ -1,0 +1,213 @@
+package engine_test
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"tributary/dialect/builtin"
+	"tributary/dialect/eval"
+	"tributary/dialect/function"
+	"tributary/dialect/function/functiontest"
+	"tributary/dialect/pgerr"
+	"tributary/dialect/rows"
+	"tributary/dialect/tree"
+	"tributary/dialect/types"
+	"tributary/internal/engine"
+)
+
+var exhaustive = flag.Bool("exhaustive", false, "try every constant and every failing case in DuckDB, and not a few of each")
+
+// few picks some evenly from cases that each need a query of their own.
+func few[T any](list []T, count int) []T {
+	if *exhaustive || len(list) <= count {
+		return list
+	}
+	picked := make([]T, count)
+	for i := range picked {
+		picked[i] = list[(2*i+1)*len(list)/(2*count)]
+	}
+	return picked
+}
+
+// agreement checks that DuckDB computes expressions as package eval does.
+type agreement struct {
+	functiontest.Complaints
+	engine *engine.Engine
+	env    *function.Env
+}
+
+// check tries e on rows whose columns, numbered from 1, have these types.
+func (a *agreement) check(e *tree.Expr, columnTypes []types.Type, cases []rows.Row) {
+	layout := make([]tree.Column, len(columnTypes), len(columnTypes)+1)
+	for i, t := range columnTypes {
+		layout[i] = tree.Column{ID: tree.ColumnID(i + 1), Type: t}
+	}
+	compute, err := eval.Compile(e, layout, a.env)
+	if err != nil {
+		a.T.Fatal(err)
+	}
+	var passing, failing []rows.Row
+	for i, row := range cases {
+		row = append(slices.Clip(row), types.NewInt(int64(i)))
+		if _, err := compute(row); err == nil {
+			passing = append(passing, row)
+		} else if !pgerr.Is(err, pgerr.FeatureNotSupported) {
+			failing = append(failing, row)
+		}
+	}
+	ordinal := tree.Column{ID: 100, Type: types.Int8}
+	q := sortedBy(input(0, append(layout, ordinal)...), ordinal).Projected([]tree.Item{{ID: 101, Expr: e}})
+	batches := slices.Collect(slices.Chunk(few(failing, 2), 1))
+	for batches = append(batches, passing); len(batches) > 0; batches = batches[1:] {
+		results, failure := collect(a.engine, a.env, q, map[int]engine.Input{0: inputOf(batches[0])})
+		if failure != nil && len(batches[0]) > 1 {
+			batches = slices.AppendSeq(batches, slices.Chunk(batches[0], 1))
+			continue
+		}
+		for i, row := range batches[0] {
+			v, err := compute(row)
+			want, got := functiontest.OutcomeOf(e.Type, v, err, a.env.Types()), functiontest.OutcomeOf(e.Type, types.Null, failure, a.env.Types())
+			if failure == nil {
+				got = functiontest.OutcomeOf(e.Type, results[i][0], nil, a.env.Types())
+			}
+			if !got.Agrees(want) {
+				a.Add("%s in %s = %s, want %s", a.describe(e, row), a.env.Zone.Name(), got, want)
+			}
+		}
+	}
+}
+
+func (a *agreement) describe(e *tree.Expr, row rows.Row) string {
+	v := e.Value
+	if e.Op == tree.OpColumn {
+		v = row[e.Column-1]
+	}
+	parts := []string{string(e.Op), e.Func, e.Type.String()}
+	if len(e.Args) == 0 {
+		parts[1] = functiontest.OutcomeOf(e.Type, v, nil, a.env.Types()).String()
+	}
+	for _, arg := range e.Args {
+		parts = append(parts, a.describe(arg, row))
+	}
+	return "[" + strings.Join(parts, " ") + "]"
+}
+
+var zones = []string{"UTC", "+05:30", "America/New_York"}
+
+func TestFormsAgreeWithGo(t *testing.T) {
+	units := functiontest.Args{0: strings.Fields(`microseconds milliseconds second minute hour day week month quarter year decade century
+		epoch dow isodow doy isoyear timezone`)}
+	patterns := functiontest.Args{1: {"%", "a%", "%b_", `%\%%`, `a\`, "_", "%WORLD", "Ż%"}}
+	suite := functiontest.Suite{
+		Zones: zones[1:],
+		Only:  map[string]functiontest.Args{"extract": units, "date_part": units, "date_trunc": {0: units[0], 2: zones}, "timezone": {0: zones}},
+		Extra: map[string]functiontest.Args{"~~": patterns, "!~~": patterns, "~~*": patterns, "!~~*": patterns},
+	}
+	e := open(t, engine.Config{})
+	for _, f := range builtin.All() {
+		if f.DuckDB == nil || f.Eval == nil || f.Volatility != function.Immutable || f.Name == "mean" { // no count is 0 beside a sum
+			continue
+		}
+		t.Run(f.Signature(), func(t *testing.T) {
+			for _, zone := range suite.ZonesFor(f) {
+				a := agreement{functiontest.Complaints{T: t}, e, functiontest.NewEnv(t, zone)}
+				for _, grid := range few(suite.Grids(t, f, a.env), 6) {
+					a.checkGrid(grid)
+				}
+			}
+		})
+	}
+}
+
+// checkGrid tries each shape of call that has a form, on all the cases that share its constants.
+func (a *agreement) checkGrid(grid []functiontest.Case) {
+	f, casesOf := grid[0].Entry, map[string][]rows.Row{}
+	calls := map[int][]*tree.Expr{}
+	key := func(call *tree.Expr) (key string) {
+		for _, arg := range call.Args {
+			key += fmt.Sprint(arg.Op, arg.Value)
+		}
+		return key
+	}
+	for _, c := range grid {
+		for shape, args := range c.Shapes() {
+			if call := builtin.Apply(f, args); f.DuckDB(args, call.Type, a.env.Zone) != "" {
+				if casesOf[key(call)] = append(casesOf[key(call)], c.Args); len(casesOf[key(call)]) == 1 {
+					calls[shape] = append(calls[shape], call)
+				}
+			}
+		}
+	}
+	for shape, list := range calls {
+		for _, call := range few(list, []int{1, 1, 2, 2}[shape]) {
+			a.check(call, grid[0].Types, casesOf[key(call)])
+		}
+	}
+}
+
+var columnTypes = []types.Type{
+	types.Bool, types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric, types.Decimal(4, 4), types.Decimal(9, 0),
+	types.Decimal(10, 2), types.Decimal(20, 0), types.Decimal(38, 10), types.Text, types.Varchar, types.Bpchar, {Kind: types.KindBpchar, Sized: true, Size: 20},
+	types.Name, types.Char, types.Bytea, types.UUID, types.Date, types.Time, types.Timestamp, types.Timestamptz, types.Interval,
+	types.JSON, types.JSONB, types.OID, types.ArrayOf(types.Int4), types.ArrayOf(types.Numeric),
+}
+
+func samples(t types.Type, env *function.Env) []types.Value {
+	values, texts := []types.Value{types.Null}, functiontest.Samples(t)
+	for _, text := range append(texts, "2147483647.5", "-2147483648.5", "32767.49", "0.5", "a ", "a\t") {
+		if v, err := types.Parse(t, text, env.Types()); err == nil && text != functiontest.Null {
+			values = append(values, v)
+		}
+	}
+	return values
+}
+
+func TestCastsAgreeWithGo(t *testing.T) {
+	e := open(t, engine.Config{})
+	for _, from := range columnTypes {
+		for _, to := range columnTypes {
+			if types.CoercionOf(from, to) == types.NoCoercion {
+				continue
+			}
+			for _, zone := range (functiontest.Suite{Zones: zones[1:]}).ZonesFor(&function.Function{Args: function.Of(from, to)}) {
+				a := agreement{functiontest.Complaints{T: t}, e, functiontest.NewEnv(t, zone)}
+				cast := tree.Cast(tree.Column{ID: 1, Type: from}.Ref(), to)
+				a.check(cast, function.Of(from), slices.Collect(slices.Chunk(samples(from, a.env), 1)))
+			}
+		}
+	}
+}
+
+func TestConstantsAndComparisonsAgreeWithGo(t *testing.T) {
+	a := agreement{functiontest.Complaints{T: t}, open(t, engine.Config{}), functiontest.NewEnv(t, "UTC")}
+	for _, left := range columnTypes {
+		for _, v := range samples(left, a.env) {
+			a.check(tree.Const(left, v), nil, []rows.Row{{}})
+		}
+		for _, right := range columnTypes {
+			if !left.SameKind(right) || !left.Comparable() {
+				continue
+			}
+			var pairs []rows.Row
+			x, y := tree.Column{ID: 1, Type: left}.Ref(), tree.Column{ID: 2, Type: right}.Ref()
+			list := []*tree.Expr{x}
+			for i, w := range samples(right, a.env) {
+				for _, v := range samples(left, a.env) {
+					pairs = append(pairs, rows.Row{v, w})
+				}
+				if i%2 == 1 {
+					list = append(list, tree.Const(right, w))
+				}
+			}
+			for _, test := range []*tree.Expr{
+				tree.Test(tree.OpEq, x, y), tree.Test(tree.OpLt, x, y), tree.Test(tree.OpNotDistinct, x, y), tree.Test(tree.OpGe, x, list[len(list)-1]),
+				tree.Test(tree.OpIn, list...), tree.Test(tree.OpIn, append(list, tree.Null(right))...), tree.Test(tree.OpIn, append(list, y)...),
+			} {
+				a.check(test, function.Of(left, right), pairs)
+			}
+		}
+	}
+}

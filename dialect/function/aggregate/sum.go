@@ -68,8 +68,10 @@ func sums() []*function.Function {
 	}
 
 	float8 := sum(types.Float8, types.Float8, reducing(addFloats), "sum")
-	// SQLite holds NaN as text, which sorts last, and gives NULL for a sum that is NaN.
-	float8.SQLite = function.Always("CASE WHEN max($1) = 'NaN' THEN 'NaN' WHEN count($1) > 0 THEN coalesce(sum($1), 'NaN') END")
+	// SQLite holds NaN as text, which sorts last, and gives NULL for a sum that is NaN. The store makes an error of 'overflow'.
+	float8.SQLite = function.Always("CASE WHEN max($1) = 'NaN' THEN 'NaN'" +
+		" WHEN sum($1) = 9e999 AND max($1) < 9e999 OR sum($1) = -9e999 AND min($1) > -9e999 THEN 'overflow'" +
+		" WHEN count($1) > 0 THEN coalesce(sum($1), 'NaN') END")
 	interval := sum(types.Interval, types.Interval, reducing(addIntervals), "sum")
 	interval.DuckDB = nil
 

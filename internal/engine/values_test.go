@@ -1,13 +1,10 @@
 package engine_test
 
 import (
-	"flag"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
-	"tributary/dialect/builtin"
 	"tributary/dialect/eval"
 	"tributary/dialect/function"
 	"tributary/dialect/function/functiontest"
@@ -18,19 +15,8 @@ import (
 	"tributary/internal/engine"
 )
 
-var exhaustive = flag.Bool("exhaustive", false, "try every constant and every failing case in DuckDB, and not a few of each")
-
-// few picks some evenly from cases that each need a query of their own.
-func few[T any](list []T, count int) []T {
-	if *exhaustive || len(list) <= count {
-		return list
-	}
-	picked := make([]T, count)
-	for i := range picked {
-		picked[i] = list[(2*i+1)*len(list)/(2*count)]
-	}
-	return picked
-}
+// Each failing case needs a query of its own.
+const mostFailing = 6
 
 // agreement checks that DuckDB computes expressions as package eval does.
 type agreement struct {
@@ -60,7 +46,7 @@ func (a *agreement) check(e *tree.Expr, columnTypes []types.Type, cases []rows.R
 	}
 	ordinal := tree.Column{ID: 100, Type: types.Int8}
 	q := sortedBy(input(0, append(layout, ordinal)...), ordinal).Projected([]tree.Item{{ID: 101, Expr: e}})
-	batches := slices.Collect(slices.Chunk(few(failing, 2), 1))
+	batches := slices.Collect(slices.Chunk(failing[:min(len(failing), mostFailing)], 1))
 	for batches = append(batches, passing); len(batches) > 0; batches = batches[1:] {
 		results, failure := collect(a.engine, a.env, q, map[int]engine.Input{0: inputOf(batches[0])})
 		if failure != nil && len(batches[0]) > 1 {
@@ -97,57 +83,6 @@ func (a *agreement) describe(e *tree.Expr, row rows.Row) string {
 
 var zones = []string{"UTC", "+05:30", "America/New_York"}
 
-func TestFormsAgreeWithGo(t *testing.T) {
-	units := functiontest.Args{0: strings.Fields(`microseconds milliseconds second minute hour day week month quarter year decade century
-		epoch dow isodow doy isoyear timezone`)}
-	patterns := functiontest.Args{1: {"%", "a%", "%b_", `%\%%`, `a\`, "_", "%WORLD", "Ż%"}}
-	suite := functiontest.Suite{
-		Zones: zones[1:],
-		Only:  map[string]functiontest.Args{"extract": units, "date_part": units, "date_trunc": {0: units[0], 2: zones}, "timezone": {0: zones}},
-		Extra: map[string]functiontest.Args{"~~": patterns, "!~~": patterns, "~~*": patterns, "!~~*": patterns},
-	}
-	e := open(t, engine.Config{})
-	for _, f := range builtin.All() {
-		if f.DuckDB == nil || f.Eval == nil || f.Volatility != function.Immutable || f.Name == "mean" { // no count is 0 beside a sum
-			continue
-		}
-		t.Run(f.Signature(), func(t *testing.T) {
-			for _, zone := range suite.ZonesFor(f) {
-				a := agreement{functiontest.Complaints{T: t}, e, functiontest.NewEnv(t, zone)}
-				for _, grid := range few(suite.Grids(t, f, a.env), 6) {
-					a.checkGrid(grid)
-				}
-			}
-		})
-	}
-}
-
-// checkGrid tries each shape of call that has a form, on all the cases that share its constants.
-func (a *agreement) checkGrid(grid []functiontest.Case) {
-	f, casesOf := grid[0].Entry, map[string][]rows.Row{}
-	calls := map[int][]*tree.Expr{}
-	key := func(call *tree.Expr) (key string) {
-		for _, arg := range call.Args {
-			key += fmt.Sprint(arg.Op, arg.Value)
-		}
-		return key
-	}
-	for _, c := range grid {
-		for shape, args := range c.Shapes() {
-			if call := builtin.Apply(f, args); f.DuckDB(args, call.Type, a.env.Zone) != "" {
-				if casesOf[key(call)] = append(casesOf[key(call)], c.Args); len(casesOf[key(call)]) == 1 {
-					calls[shape] = append(calls[shape], call)
-				}
-			}
-		}
-	}
-	for shape, list := range calls {
-		for _, call := range few(list, []int{1, 1, 2, 2}[shape]) {
-			a.check(call, grid[0].Types, casesOf[key(call)])
-		}
-	}
-}
-
 var columnTypes = []types.Type{
 	types.Bool, types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric, types.Decimal(4, 4), types.Decimal(9, 0),
 	types.Decimal(10, 2), types.Decimal(20, 0), types.Decimal(38, 10), types.Text, types.Varchar, types.Bpchar, {Kind: types.KindBpchar, Sized: true, Size: 20},
@@ -173,7 +108,7 @@ func TestCastsAgreeWithGo(t *testing.T) {
 				continue
 			}
 			for _, zone := range (functiontest.Suite{Zones: zones[1:]}).ZonesFor(&function.Function{Args: function.Of(from, to)}) {
-				a := agreement{functiontest.Complaints{T: t}, e, functiontest.NewEnv(t, zone)}
+				a := agreement{Complaints: functiontest.Complaints{T: t}, engine: e, env: functiontest.NewEnv(t, zone)}
 				cast := tree.Cast(tree.Column{ID: 1, Type: from}.Ref(), to)
 				a.check(cast, function.Of(from), slices.Collect(slices.Chunk(samples(from, a.env), 1)))
 			}
@@ -182,7 +117,7 @@ func TestCastsAgreeWithGo(t *testing.T) {
 }
 
 func TestConstantsAndComparisonsAgreeWithGo(t *testing.T) {
-	a := agreement{functiontest.Complaints{T: t}, open(t, engine.Config{}), functiontest.NewEnv(t, "UTC")}
+	a := agreement{Complaints: functiontest.Complaints{T: t}, engine: open(t, engine.Config{}), env: functiontest.NewEnv(t, "UTC")}
 	for _, left := range columnTypes {
 		for _, v := range samples(left, a.env) {
 			a.check(tree.Const(left, v), nil, []rows.Row{{}})

@@ -1,0 +1,28 @@
+GO ?= go
+# Run from its own module, so that it stays out of go.mod.
+GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+# The packages whose goroutines share state. SQLite under the race detector is too slow for every test.
+CONCURRENT = ./gossip/... ./internal/peer/... ./internal/spool/... ./internal/node/... ./gateway/pgwire/... ./gateway/session/...
+
+.PHONY: build demo test race lint clean
+
+build:
+	$(GO) build -o bin/tributary ./cmd/tributary
+
+demo: build
+	bin/tributary demo
+
+test:
+	$(GO) test -timeout 8m ./...
+
+race:
+	$(GO) test -race -timeout 5m $(CONCURRENT)
+
+lint:
+	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change:" $$unformatted; exit 1; }
+	$(GO) vet ./...
+	$(GOLANGCI_LINT) run ./...
+
+clean:
+	rm -rf bin

@@ -19,6 +19,9 @@ const (
 	past   = "-infinity"
 	future = "infinity"
 
+	// PostgreSQL's dates run from 4714-11-24 BC to 5874897-12-31.
+	firstDay, lastDay = -2440588, 2145042905
+
 	daySeconds   = 86400
 	secondMicros = 1_000_000
 	dayMicros    = daySeconds * secondMicros
@@ -95,7 +98,7 @@ func calendarReader(own func(string) (int64, bool), other func(string) (types.Va
 
 func readDate(text string) (int64, bool) {
 	days, rest, ok := cutDay(text)
-	return days, ok && rest == "" && days < math.MaxInt32
+	return days, ok && rest == "" && days <= lastDay
 }
 
 func readTimestamp(text string) (int64, bool) {
@@ -132,7 +135,8 @@ func cutDay(text string) (days int64, rest string, ok bool) {
 		return 0, "", false
 	}
 	date := time.Date(int(year-base), time.Month(month), int(day), 0, 0, 0, 0, time.UTC)
-	return date.Unix() / daySeconds, text[width+6:], day <= 28 || date.Day() == int(day)
+	days = date.Unix() / daySeconds
+	return days, text[width+6:], days >= firstDay && (day <= 28 || date.Day() == int(day))
 }
 
 // digits reads a few decimal digits, or gives -1.

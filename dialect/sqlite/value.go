@@ -20,6 +20,9 @@ const (
 // Text sorts after every number and equals itself, as PostgreSQL's NaN does.
 const NaN = "NaN"
 
+// Overflow is the text that a form gives in place of a float where PostgreSQL would fail, as SQLite cannot.
+const Overflow = "overflow"
+
 var inUTC = types.Context{Zone: datetime.UTC}
 
 // ClassOf is how values of t are stored.

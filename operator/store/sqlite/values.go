@@ -108,7 +108,11 @@ func (d *decoder) read(stmt *sqlite.Stmt, row rows.Row) error {
 			}
 			row[i] = types.NewFloat(f)
 		case c.class == dialect.Real:
-			row[i], ok = types.NewFloat(math.NaN()), held == sqlite.TypeText && d.text(stmt, i) == dialect.NaN
+			text := d.text(stmt, i)
+			if text == dialect.Overflow && c.Name == "" {
+				return pgerr.New(pgerr.NumericValueOutOfRange, "value out of range: overflow")
+			}
+			row[i], ok = types.NewFloat(math.NaN()), held == sqlite.TypeText && text == dialect.NaN
 		case c.class == dialect.Blob:
 			row[i], ok = types.NewStr(d.text(stmt, i)), held == sqlite.TypeBlob
 		case held == sqlite.TypeBlob:

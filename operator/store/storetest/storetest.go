@@ -2,6 +2,8 @@
 package storetest
 
 import (
+	"fmt"
+	"math"
 	"slices"
 	"testing"
 
@@ -61,10 +63,21 @@ func Refused(t testing.TB, err error, code pgerr.Code) *pgerr.Error {
 // Same ends the test unless the rows are identical.
 func Same(t testing.TB, what string, got, want []rows.Row) {
 	t.Helper()
-	if !slices.EqualFunc(got, want, slices.Equal) {
-		t.Fatalf("%s:\n got %.2000v\nwant %.2000v", what, got, want)
+	shape := func(a, b rows.Row) bool { return len(a) == len(b) }
+	if !slices.EqualFunc(got, want, shape) {
+		t.Fatalf("%s:\n got %.1000s\nwant %.1000s", what, fmt.Sprint(got), fmt.Sprint(want))
+	}
+	for i, row := range got {
+		for j, v := range row {
+			if v != want[i][j] && (!isNaN(v) || !isNaN(want[i][j])) {
+				t.Fatalf("%s: row %d has %v in column %d, want %v", what, i+1, v, j+1, want[i][j])
+			}
+		}
 	}
 }
+
+// isNaN knows Go's NaN and PostgreSQL's, which differ in their last bit. No SQL can tell them apart.
+func isNaN(v types.Value) bool { return v.Int()|1 == types.NewFloat(math.NaN()).Int() }
 
 // Ints makes a row of integers.
 func Ints(values ...int64) rows.Row {

@@ -44,9 +44,6 @@ func AppendBinary(dst []byte, t Type, v Value) []byte {
 		}
 		return binary.BigEndian.AppendUint32(dst, math.Float32bits(float32(v.Float())))
 	case KindFloat8:
-		if math.IsNaN(v.Float()) {
-			return appendInt64(dst, nan64)
-		}
 		return appendInt64(dst, v.n)
 	case KindNumeric:
 		return v.Numeric().AppendBinary(dst)

@@ -27,8 +27,13 @@ var Null Value
 // NewInt makes a value of any type that is held as an integer.
 func NewInt(n int64) Value { return Value{n: n, valid: true} }
 
-// NewFloat makes a real or a double precision.
-func NewFloat(f float64) Value { return Value{n: int64(math.Float64bits(f)), valid: true} }
+// NewFloat makes a real or a double precision. All NaNs become one, so that they are identical wherever they have been.
+func NewFloat(f float64) Value {
+	if math.IsNaN(f) {
+		return NewInt(nan64)
+	}
+	return NewInt(int64(math.Float64bits(f)))
+}
 
 // NewStr makes a value of any type that is held as bytes.
 func NewStr(s string) Value { return Value{s: s, valid: true} }

@@ -20,7 +20,7 @@ func TestForms(t *testing.T) {
 	s, one, _ := beside(t, types.Int4)
 	storetest.Must(t, s.Write(t.Context(), func(w store.Writer) error { return w.Insert(one, []rows.Row{storetest.Ints(1, 1)}) }))
 	reader, env, checked := snapshot(t, s), functiontest.NewEnv(t, "UTC"), 0
-	complaints := functiontest.Complaints{TB: t}
+	complaints := functiontest.Complaints{T: t}
 	for _, f := range builtin.All() {
 		if f.SQLite == nil || f.Eval == nil {
 			continue

@@ -53,9 +53,6 @@ func (b *binder) bind(stmt *sqlite.Stmt, param int, v types.Value) {
 // maxArena bounds the blocks that short strings share, and so what keeping one of them keeps alive.
 const maxArena = 16 << 10
 
-// nan is PostgreSQL's. Go's would not come back from a float32 with the same bits, nor its row with the same fingerprint.
-var nan = types.NewFloat(math.Float64frombits(0x7ff8 << 48))
-
 // decoder reads result rows, and trusts nothing about what another program stored.
 type decoder struct {
 	table   string
@@ -115,7 +112,7 @@ func (d *decoder) read(stmt *sqlite.Stmt, row rows.Row) error {
 			if text == dialect.Overflow && c.Name == "" {
 				return pgerr.New(pgerr.NumericValueOutOfRange, "value out of range: overflow")
 			}
-			row[i], ok = nan, held == sqlite.TypeText && text == dialect.NaN
+			row[i], ok = types.NewFloat(math.NaN()), held == sqlite.TypeText && text == dialect.NaN
 		case c.class == dialect.Blob:
 			row[i], ok = types.NewStr(d.text(stmt, i)), held == sqlite.TypeBlob
 		case held == sqlite.TypeBlob:

@@ -3,7 +3,6 @@ package storetest
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"testing"
 
@@ -69,15 +68,12 @@ func Same(t testing.TB, what string, got, want []rows.Row) {
 	}
 	for i, row := range got {
 		for j, v := range row {
-			if v != want[i][j] && (!isNaN(v) || !isNaN(want[i][j])) {
+			if v != want[i][j] {
 				t.Fatalf("%s: row %d has %v in column %d, want %v", what, i+1, v, j+1, want[i][j])
 			}
 		}
 	}
 }
-
-// isNaN knows Go's NaN and PostgreSQL's, which differ in their last bit. No SQL can tell them apart.
-func isNaN(v types.Value) bool { return v.Int()|1 == types.NewFloat(math.NaN()).Int() }
 
 // Ints makes a row of integers.
 func Ints(values ...int64) rows.Row {

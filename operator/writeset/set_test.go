@@ -1,6 +1,7 @@
 package writeset
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"os"
@@ -15,6 +16,8 @@ import (
 	"tributary/dialect/schema"
 	"tributary/dialect/types"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 var (
 	keyColumn = schema.Column{ID: "1:k", Type: types.Int8}

@@ -1,0 +1,97 @@
+// Package operator is the service of a node that stores rows. It answers gateways'
+// conversations, and keeps its databases level with the ledger.
+//
+// Every write gathers in a write set and commits as one batch, so no statement or
+// transaction holds a lock in a store while it waits for a client. A table's physical
+// form exists before the ledger says that this cluster hosts it, and the live nodes
+// know that before a row is acknowledged. Data is removed only for what the ledger
+// says was dropped, never for what it has not heard of.
+package operator
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+
+	"tributary/dialect/pgerr"
+	"tributary/internal/engine"
+	"tributary/internal/peer"
+	"tributary/ledger"
+	"tributary/operator/remote"
+	"tributary/operator/store"
+)
+
+// Gossip is what an operator needs of package gossip.
+type Gossip interface {
+	// Pull levels the ledger with that of the node at address, and Announce with those of all live nodes.
+	Pull(ctx context.Context, address string) error
+	Announce(ctx context.Context) error
+}
+
+// Config is what an operator needs of its node. The caller closes these after Close.
+type Config struct {
+	// Node gives the operator's name and cluster.
+	Node   ledger.Node
+	Ledger *ledger.Ledger
+	Gossip Gossip
+	Engine *engine.Engine
+	// Location is where databases go: sqlite.Folder(DATA/dbms), or a postgres.Server.
+	Location store.Location
+	// DataDir is the node's folder, and TempDir where large statements and transactions overflow.
+	DataDir, TempDir string
+	// Log is slog's default if nil.
+	Log *slog.Logger
+}
+
+// Operator is a running service.
+type Operator struct {
+	config    Config
+	databases *databases
+
+	// running ends at Close, and followed is closed once the goroutine that follows the ledger has then stopped.
+	running  context.Context
+	stop     context.CancelCauseFunc
+	followed chan struct{}
+}
+
+// Open starts an operator. It opens each database when that is first needed.
+func Open(config Config) (*Operator, error) {
+	config.Log = cmp.Or(config.Log, slog.Default())
+	o := &Operator{config: config, followed: make(chan struct{})}
+	var err error
+	if o.databases, err = newDatabases(&o.config); err != nil {
+		return nil, err
+	}
+	o.running, o.stop = context.WithCancelCause(context.Background())
+	go o.follow()
+	return o, nil
+}
+
+// Serve answers conversations on a peer port.
+func (o *Operator) Serve(server *peer.Server) {
+	remote.Serve(server, o.running, func(ctx context.Context) remote.Session { return newSession(ctx, o) })
+}
+
+// Close ends the conversations, waits for the commits that have begun, and closes the databases.
+func (o *Operator) Close() error {
+	o.stop(o.config.stopping())
+	<-o.followed
+	return o.databases.close()
+}
+
+func (c *Config) stopping() error {
+	return pgerr.New(pgerr.CannotConnectNow, "cluster %q is unreachable: node %q is shutting down", c.Node.Cluster, c.Node.Name)
+}
+
+// catchUp makes sure that the ledger holds all that a caller's does.
+func (o *Operator) catchUp(ctx context.Context, request *remote.Request) error {
+	if o.config.Ledger.Covers(request.Digest) {
+		return nil
+	}
+	err := o.config.Gossip.Pull(ctx, request.Caller)
+	if err == nil || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return pgerr.New(pgerr.CannotConnectNow, "node %q of cluster %q could not fetch the ledger from its caller", o.config.Node.Name, o.config.Node.Cluster).
+		WithDetail("%v.", err)
+}

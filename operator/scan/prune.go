@@ -1,0 +1,152 @@
+package scan
+
+import (
+	"cmp"
+	"slices"
+
+	"tributary/dialect/datetime"
+	"tributary/dialect/tree"
+	"tributary/dialect/types"
+	"tributary/operator/database"
+)
+
+// prune keeps the segments in which all the conditions on a scan's columns can hold. When in doubt it keeps one.
+func prune(segments []database.Segment, scan *tree.Rel, conditions []*tree.Expr, zone *datetime.Zone) []database.Segment {
+	if len(conditions) == 0 {
+		return segments
+	}
+	j := judge{scan: scan}
+	j.least, j.most = zone.OffsetRange()
+	all := tree.And(conditions...)
+	return slices.DeleteFunc(slices.Clone(segments), func(s database.Segment) bool {
+		j.segment = s
+		return s.Column != "" && j.outcomes(all)&mayBeTrue == 0
+	})
+}
+
+// outcomes is the truth values, other than NULL, that a condition may have for some row of a segment.
+type outcomes uint8
+
+const (
+	mayBeTrue outcomes = 1 << iota
+	mayBeFalse
+	either = mayBeTrue | mayBeFalse
+)
+
+func only(truth bool) outcomes {
+	if truth {
+		return mayBeTrue
+	}
+	return mayBeFalse
+}
+
+func (o outcomes) not() outcomes { return o&mayBeTrue<<1 | o&mayBeFalse>>1 }
+
+func (o outcomes) or(p outcomes) outcomes { return (o|p)&mayBeTrue | o&p&mayBeFalse }
+
+// judge reasons about the rows of one segment.
+type judge struct {
+	scan    *tree.Rel
+	segment database.Segment
+	// least and most bound the zone's offset, in seconds.
+	least, most int64
+}
+
+func (j *judge) outcomes(e *tree.Expr) outcomes {
+	switch {
+	case e.Op == tree.OpConst && e.Value.IsNull():
+		return 0
+	case e.Op == tree.OpConst:
+		return only(e.Value.Bool())
+	case e.Op == tree.OpNot:
+		return j.outcomes(e.Args[0]).not()
+	case e.Op == tree.OpOr:
+		return anyOf(e.Args, j.outcomes)
+	case e.Op == tree.OpAnd:
+		return anyOf(e.Args, func(term *tree.Expr) outcomes { return j.outcomes(term).not() }).not()
+	case e.Op == tree.OpIn:
+		return anyOf(e.Args[1:], func(item *tree.Expr) outcomes { return j.compare(tree.OpEq, e.Args[0], item) })
+	case e.Op.IsComparison() && e.Args[0].Op == tree.OpConst:
+		return j.compare(e.Op.Mirrored(), e.Args[1], e.Args[0])
+	case e.Op.IsComparison():
+		return j.compare(e.Op, e.Args[0], e.Args[1])
+	case e.Op == tree.OpIsNull:
+		if _, known := j.span(e.Args[0]); known {
+			return mayBeFalse
+		}
+	}
+	return either
+}
+
+func anyOf(terms []*tree.Expr, judge func(*tree.Expr) outcomes) outcomes {
+	all := mayBeFalse
+	for _, term := range terms {
+		all = all.or(judge(term))
+	}
+	return all
+}
+
+func (j *judge) compare(op tree.Op, e, constant *tree.Expr) (o outcomes) {
+	s, known := j.span(e)
+	if !known || constant.Op != tree.OpConst || !constant.Type.SameKind(e.Type) {
+		return either
+	}
+	if constant.Value.IsNull() {
+		return 0
+	}
+	n := constant.Value.Int()
+	for order := cmp.Compare(s.low, n); order <= cmp.Compare(s.high, n); order++ {
+		o |= only(op.Holds(order))
+	}
+	return o
+}
+
+// span bounds an expression's values, both ends included. None of them is NULL.
+type span struct{ low, high int64 }
+
+// farthestDate keeps the arithmetic on spans far from overflow and from the infinities.
+const farthestDate = 50_000_000
+
+func (j *judge) span(e *tree.Expr) (s span, known bool) {
+	if !e.Type.Is(types.KindDate, types.KindTimestamp, types.KindTimestamptz) {
+		return s, false
+	}
+	switch e.Op {
+	case tree.OpColumn:
+		at := slices.IndexFunc(j.scan.Columns, func(c tree.Column) bool { return c.ID == e.Column })
+		from, to := j.segment.From, j.segment.To
+		if at < 0 || j.scan.Attrs[at].ID != j.segment.Column || from.IsNull() || to.IsNull() {
+			return s, false
+		}
+		farthest := int64(farthestDate)
+		if e.Type.Kind != types.KindDate {
+			farthest *= datetime.Day
+		}
+		return span{from.Int(), to.Int() - 1}, from.Int() > -farthest && to.Int() < farthest
+	case tree.OpCast:
+		if s, known = j.span(e.Args[0]); known {
+			s = j.cast(s, e.Args[0].Type, e.Type)
+		}
+	}
+	return s, known
+}
+
+// cast bounds what a cast makes of a span. Where clocks change it does not keep order, so this allows for any of the zone's offsets.
+func (j *judge) cast(s span, from, to types.Type) span {
+	if from.Kind == types.KindDate {
+		s = span{s.low * datetime.Day, s.high * datetime.Day}
+	}
+	switch zoned := from.Kind == types.KindTimestamptz; {
+	case zoned && to.Kind != types.KindTimestamptz:
+		s = span{s.low + j.least*datetime.Second, s.high + j.most*datetime.Second}
+	case !zoned && to.Kind == types.KindTimestamptz:
+		s = span{s.low - j.most*datetime.Second, s.high - j.least*datetime.Second}
+	}
+	switch {
+	case to.Kind == types.KindDate:
+		return span{datetime.FloorDiv(s.low, datetime.Day), datetime.FloorDiv(s.high, datetime.Day)}
+	case to.Sized: // rounded to fewer digits
+		return span{s.low - datetime.Second, s.high + datetime.Second}
+	}
+	return s
+}

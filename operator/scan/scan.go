@@ -1,0 +1,105 @@
+// Package scan computes a fetch's query on an operator. It splits the query into
+// reads and the rest, runs each read on those segments of its table that can hold a
+// row that matters, lays the transaction's own writes over them, and gives the
+// engine the rest. It also finds rows by their keys, in the same state.
+package scan
+
+import (
+	"maps"
+
+	"tributary/dialect/duckdb"
+	"tributary/dialect/eval"
+	"tributary/dialect/function"
+	"tributary/dialect/pgerr"
+	"tributary/dialect/rows"
+	"tributary/dialect/tree"
+	"tributary/internal/engine"
+	"tributary/operator/database"
+	"tributary/operator/writeset"
+	"tributary/planner/split"
+)
+
+// Stored is a statement's snapshot of what is committed.
+type Stored interface {
+	// Table gives nil for a table of which this cluster has no rows.
+	Table(t *tree.TableRef) (*Table, error)
+}
+
+// Table is one table in a snapshot.
+type Table struct {
+	Database *database.Database
+	Snapshot *database.Snapshot
+	Segments []database.Segment
+}
+
+// Site is where, and in what state, a statement reads.
+type Site struct {
+	Cluster, Node string
+	Engine        *engine.Engine
+	Env           *function.Env
+	Stored        Stored
+	Writes        *writeset.Set
+}
+
+// Inputs are the rows that a query carried, by Ref.
+type Inputs struct {
+	All map[int]engine.Input
+	// Small holds again those that are few enough to become constants.
+	Small map[int][]rows.Row
+}
+
+// ReadsTables reports whether q has a Scan.
+func ReadsTables(q *tree.Rel) bool {
+	return q.Any(func(r *tree.Rel) bool { return r.Op == tree.Scan })
+}
+
+// Run computes q. The write set must not change while the result is open.
+func (s Site) Run(q *tree.Rel, carried Inputs, account *Account) (rows.Reader, error) {
+	inputs := carried.All
+	if ReadsTables(q) {
+		store, err := s.storeOf(q)
+		if err != nil {
+			return nil, err
+		}
+		local, err := split.Locally(q, split.Site{Cluster: s.Cluster, Node: s.Node, Store: store, Env: s.Env, Small: carried.Small})
+		if err != nil {
+			return nil, err
+		}
+		q, inputs = local.Final, make(map[int]engine.Input, len(inputs)+len(local.Reads))
+		maps.Copy(inputs, carried.All)
+		for _, read := range local.Reads {
+			inputs[read.Ref] = engine.Input{Open: s.source(read, store.tables[read.Scan.Table.Generation], account)}
+		}
+	}
+	if account.Detailed && account.engineSQL == "" && !eval.Streams(q) {
+		if rendered, err := duckdb.Render(q, s.Env, 0); err == nil { // Run reports a failure
+			account.engineSQL = rendered.SQL
+		}
+	}
+	return s.Engine.Run(s.Env, q, inputs)
+}
+
+// table is what is left of a stored table after the transaction's truncation of it, or nil.
+func (s Site) table(ref *tree.TableRef) (*Table, error) {
+	if writes := s.Writes.Table(ref.Generation); writes != nil && writes.Truncated() {
+		return nil, nil
+	}
+	return s.Stored.Table(ref)
+}
+
+func (s Site) storeOf(q *tree.Rel) (store *abilities, err error) {
+	store = &abilities{zone: s.Env.Zone, writes: s.Writes, tables: map[tree.Generation]*Table{}}
+	q.Walk(func(r *tree.Rel) {
+		switch {
+		case r.Op != tree.Scan || err != nil:
+		case r.Table == nil || r.Table.Generation == "" || len(r.Attrs) != len(r.Columns):
+			err = pgerr.New(pgerr.ProtocolViolation, "malformed query: a scan does not name a table and its columns")
+		default:
+			var t *Table
+			if t, err = s.table(r.Table); t != nil {
+				store.db, store.tables[r.Table.Generation] = t.Database, t
+			}
+		}
+	})
+	return store, err
+}

@@ -1,0 +1,96 @@
+package fanout
+
+import (
+	"slices"
+
+	"tributary/dialect/function"
+	"tributary/dialect/rows"
+	"tributary/dialect/tree"
+	"tributary/internal/engine"
+	"tributary/ledger"
+	"tributary/planner/plan"
+)
+
+// Statement is what a plan runs under.
+type Statement struct {
+	Transaction *Transaction
+	Env         *function.Env
+	View        *ledger.View
+	// Analysis, if it is set, takes the operators' reports.
+	Analysis *plan.Analysis
+}
+
+// Hosts lists the clusters that hold rows of a table, with those where only this transaction has put some.
+func (s *Statement) Hosts(t *tree.TableRef) ([]string, error) {
+	if err := s.View.Conflict(t.Generation); err != nil {
+		return nil, err
+	}
+	hosts := slices.Clone(s.View.Hosts(t.Generation))
+	for _, p := range s.Transaction.placed {
+		if p.table == t.Generation && !slices.Contains(hosts, p.cluster) {
+			hosts = append(hosts, p.cluster)
+		}
+	}
+	return hosts, nil
+}
+
+// Query runs a plan that writes nothing. Every cluster has answered before it
+// returns, so none that is unreachable goes unnoticed behind a LIMIT.
+func (s *Statement) Query(p *plan.Plan) (rows.Reader, error) {
+	r := s.newRun()
+	var result rows.Reader
+	defer func() {
+		if result == nil {
+			r.close()
+		}
+	}()
+	defer r.finishPinned()
+	if err := r.connect(p.Fetches); err != nil {
+		return nil, err
+	}
+	r.hangUpOnCancel()
+	spooled, streamed := p.Fetches, r.streamable(p)
+	if streamed != nil {
+		spooled = spooled[:len(spooled)-1]
+	}
+	if err := r.spool(spooled); err != nil {
+		return nil, err
+	}
+	if streamed == nil {
+		r.hangUp()
+	} else {
+		stream, err := r.stream(streamed)
+		if err != nil {
+			return nil, err
+		}
+		r.inputs[streamed.Ref] = once(stream)
+	}
+	final, err := r.compute(p.Final)
+	if err != nil {
+		return nil, err
+	}
+	result = rows.Func(final.Next, func() {
+		r.cancel()
+		final.Close()
+		r.close()
+	})
+	return result, nil
+}
+
+// streamable gives the plan's last fetch, if its rows can go to the final query as they come.
+func (r *run) streamable(p *plan.Plan) *plan.Fetch {
+	// An operator reports only at its end, which a stream may never reach.
+	if len(p.Fetches) == 0 || r.Analysis != nil {
+		return nil
+	}
+	last := p.Fetches[len(p.Fetches)-1]
+	reads := slices.DeleteFunc(plan.InputsOf(p.Final), func(ref int) bool { return ref != last.Ref })
+	if last.Place != plan.AtClusters || len(reads) != 1 || slices.ContainsFunc(last.Clusters, func(c string) bool { return r.lines[c].pinned }) {
+		return nil
+	}
+	return last
+}
+
+func once(r rows.Reader) engine.Input {
+	return engine.Input{Open: func() (rows.Reader, error) { return r, nil }, Once: true}
+}

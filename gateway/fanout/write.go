@@ -1,0 +1,127 @@
+package fanout
+
+import (
+	"maps"
+	"slices"
+
+	"tributary/dialect/rows"
+	"tributary/dialect/schema"
+	"tributary/dialect/tree"
+	"tributary/internal/engine"
+	"tributary/operator/remote"
+	"tributary/planner/plan"
+)
+
+// WriteOptions go with a plan that writes.
+type WriteOptions struct {
+	// Alone says that the write is all of its transaction, so that one operator may commit it at once.
+	Alone bool
+	// Copied is the rows of a COPY.
+	Copied rows.Reader
+}
+
+// Written is what a write did.
+type Written struct {
+	Count int64
+	// Returning is nil without a RETURNING clause. It needs no operator any more.
+	Returning rows.Reader
+}
+
+// Write runs a plan whose last fetch is a write to that fetch's clusters.
+func (s *Statement) Write(p *plan.Plan, o WriteOptions) (Written, error) {
+	r := s.newRun()
+	defer r.close()
+	defer r.finishPinned()
+	write := p.Fetches[len(p.Fetches)-1]
+	// Nothing may be left that could fail after a commit.
+	err := r.enlist(write.Clusters, o.Alone && (write.Write.Returning == nil || p.Final.Op == tree.Input))
+	if err == nil {
+		err = r.connect(p.Fetches)
+	}
+	if o.Copied != nil {
+		r.inputs[plan.Copied] = once(o.Copied)
+	}
+	// The write waits even for fetches that it does not read, which must not see it.
+	if err == nil {
+		err = r.spool(r.feed(write, p.Fetches[:len(p.Fetches)-1]))
+	}
+	if err == nil {
+		err = r.spool([]*plan.Fetch{write})
+	}
+	if err != nil {
+		return Written{}, err
+	}
+	var written Written
+	for cluster, count := range r.affected {
+		if written.Count += count; count > 0 && write.Write.Kind == plan.Insert {
+			s.Transaction.place(placement{write.Write.Table.Generation, cluster})
+		}
+	}
+	if write.Write.Returning != nil {
+		written.Returning, err = r.keep(p.Final)
+	}
+	return written, err
+}
+
+// feed has the rows that the gateway computes for an insert sent as they are computed,
+// which is how a COPY streams. It gives the fetches that are left to spool.
+func (r *run) feed(write *plan.Fetch, earlier []*plan.Fetch) []*plan.Fetch {
+	at := slices.IndexFunc(earlier, func(f *plan.Fetch) bool { return write.Query.Op == tree.Input && f.Ref == write.Query.Ref })
+	if at < 0 || earlier[at].Place != plan.AtGateway || len(write.Clusters) != 1 {
+		return earlier
+	}
+	source := earlier[at]
+	if slices.ContainsFunc(earlier, func(f *plan.Fetch) bool { return slices.Contains(f.Carries(), source.Ref) }) {
+		return earlier
+	}
+	r.inputs[source.Ref] = engine.Input{Open: func() (rows.Reader, error) { return r.compute(source.Query) }, Once: true}
+	return slices.Delete(slices.Clone(earlier), at, at+1)
+}
+
+// enlist makes the clusters part of the transaction, unless there is only one and it may commit at once.
+func (r *run) enlist(clusters []string, mayCommit bool) error {
+	if mayCommit && len(clusters) == 1 {
+		return nil
+	}
+	return r.Transaction.pin(r.View, clusters)
+}
+
+// keep computes a query to its end, and gives rows that outlast the run.
+func (r *run) keep(q *tree.Rel) (rows.Reader, error) {
+	reader, err := r.compute(q)
+	if err != nil {
+		return nil, err
+	}
+	kept := r.network.NewSpool()
+	if err := rows.Each(reader, kept.Append); err != nil {
+		kept.Close()
+		return nil, err
+	}
+	return Drain(kept)
+}
+
+// Truncate empties tables on every cluster that hosts them. alone is as in WriteOptions.
+func (s *Statement) Truncate(t *plan.Truncate, alone bool) error {
+	hosted := map[string][]*schema.Table{}
+	for _, table := range t.Tables {
+		hosts, err := s.Hosts(table.Ref())
+		if err != nil {
+			return err
+		}
+		for _, cluster := range hosts {
+			hosted[cluster] = append(hosted[cluster], table)
+		}
+	}
+	r, clusters := s.newRun(), slices.Sorted(maps.Keys(hosted))
+	defer r.close()
+	defer r.finishPinned()
+	if err := r.enlist(clusters, alone); err != nil {
+		return err
+	}
+	if err := r.connectTo(clusters); err != nil {
+		return err
+	}
+	return r.together(len(clusters), func(i int) error {
+		return r.lines[clusters[i]].Truncate(r.env.Context, remote.Truncation{Tables: hosted[clusters[i]], Restart: t.RestartIdentity})
+	})
+}

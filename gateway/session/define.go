@@ -1,0 +1,85 @@
+package session
+
+import (
+	"tributary/dialect/pgerr"
+	"tributary/dialect/rows"
+	"tributary/ledger"
+	"tributary/planner/plan"
+)
+
+// define adds a statement's definitions to the transaction's draft.
+func (x *execution) define(st *plan.Define) (tag string, err error) {
+	if err := x.refuseIfReadOnly(st.Tag); err != nil {
+		return "", err
+	}
+	for _, notice := range st.Notices {
+		x.notify(Notice, notice)
+	}
+	for _, v := range st.Verify {
+		reader, err := x.query(v.Query)
+		if err == nil {
+			err = rows.Each(reader, func([]rows.Row) error { return v.Failure })
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	view := x.against
+	for _, dropped := range st.DropViews {
+		x.tx.draft.add(step{change: view.DropView(dropped)})
+	}
+	for _, t := range st.DropTables {
+		x.tx.draft.add(step{change: view.DropTable(t), before: t, drops: true})
+	}
+	for _, t := range st.Alter {
+		x.tx.draft.add(step{change: view.PutTable(t), before: view.TableOf(t.Generation)})
+	}
+	created := st.Create
+	if created != nil {
+		created = created.Clone()
+		created.Generation = view.NewGeneration(created)
+		x.tx.draft.add(step{change: view.PutTable(created)})
+	}
+	for _, put := range st.PutViews {
+		x.tx.draft.add(step{change: view.PutView(put)})
+	}
+	x.against = x.view()
+	if err := x.against.Err(); err != nil || st.Fill == nil {
+		return st.Tag, err
+	}
+	// The rows cannot commit before the table is published.
+	x.alone = false
+	written, err := x.write(plan.InsertInto(created, st.Fill))
+	return withCount("SELECT", written.Count), err
+}
+
+// refuseLasting guards a change that no transaction can hold back.
+func (s *Session) refuseLasting(what string) error {
+	if err := s.refuseIfReadOnly(what); err != nil {
+		return err
+	}
+	return s.refuseInBlock(what)
+}
+
+func (x *execution) createDatabase(st *plan.CreateDatabase) error {
+	if err := x.refuseLasting("CREATE DATABASE"); err != nil {
+		return err
+	}
+	return x.gateway.Publish(x.env.Context, ledger.CreateDatabase(st.Name))
+}
+
+func (x *execution) dropDatabase(st *plan.DropDatabase) error {
+	if err := x.refuseLasting("DROP DATABASE"); err != nil {
+		return err
+	}
+	switch exists := x.against.HasDatabase(st.Name); {
+	case !exists && st.IfExists:
+		x.notify(Notice, pgerr.New(pgerr.SuccessfulCompletion, "database %q does not exist, skipping", st.Name))
+		return nil
+	case !exists:
+		return noDatabase(st.Name)
+	case st.Name == x.identity.database:
+		return pgerr.New(pgerr.ObjectInUse, "cannot drop the currently open database")
+	}
+	return x.gateway.Publish(x.env.Context, ledger.DropDatabase(st.Name))
+}

@@ -1,0 +1,116 @@
+package session
+
+import (
+	"context"
+	"slices"
+
+	"tributary/dialect/pgerr"
+	"tributary/dialect/schema"
+	"tributary/dialect/tree"
+	"tributary/gateway/fanout"
+	"tributary/ledger"
+)
+
+// step is one change of a draft. If it alters or drops a table, before is that table.
+type step struct {
+	change ledger.Change
+	before *schema.Table
+	drops  bool
+}
+
+// draft is the definitions that a transaction has made and not yet published.
+type draft struct {
+	steps []step
+	// view is base with as many of the steps as applied says.
+	base, view *ledger.View
+	applied    int
+}
+
+func (d *draft) add(s step) { d.steps = append(d.steps, s) }
+
+func (d *draft) dropped() (tables []tree.Generation) {
+	for _, s := range d.steps {
+		if s.drops {
+			tables = append(tables, s.before.Generation)
+		}
+	}
+	return tables
+}
+
+func changesOf(steps []step) []ledger.Change {
+	changes := make([]ledger.Change, len(steps))
+	for i, s := range steps {
+		changes[i] = s.change
+	}
+	return changes
+}
+
+// view is the ledger as the transaction sees it. It is the same pointer until something changes.
+func (s *Session) view() *ledger.View {
+	d, base := &s.tx.draft, s.gateway.View()
+	if d.base != base {
+		d.base, d.view, d.applied = base, base, 0
+	}
+	d.view, d.applied = d.view.With(changesOf(d.steps[d.applied:])...), len(d.steps)
+	return d.view
+}
+
+// publishDraft publishes a transaction's definitions, and has the operators that
+// host its tables follow them. A new key that one of them cannot build is withdrawn.
+func (g *Gateway) publishDraft(ctx context.Context, steps []step) error {
+	base := g.View()
+	if err := g.Publish(ctx, changesOf(steps)...); err != nil {
+		return err
+	}
+	var failure error
+	for _, old := range alteredBy(steps, base) {
+		view := g.View()
+		hosts := slices.Compact(slices.Sorted(slices.Values(slices.Concat(base.Hosts(old.Generation), view.Hosts(old.Generation)))))
+		err := g.Network.Level(ctx, old.Ref(), hosts)
+		// Any other change holds without the operator, which follows the ledger as soon as it can.
+		if t := view.TableOf(old.Generation); err != nil && t != nil && len(newKeys(old, t)) > 0 && failure == nil {
+			failure = g.withdrawKeys(ctx, old, err, len(steps) > 1)
+		}
+	}
+	return failure
+}
+
+// alteredBy lists, as they were in base, the tables that the steps change or drop.
+func alteredBy(steps []step, base *ledger.View) []*schema.Table {
+	var tables []*schema.Table
+	for _, s := range steps {
+		if s.before == nil {
+			continue
+		}
+		if old := base.TableOf(s.before.Generation); old != nil && !slices.Contains(tables, old) {
+			tables = append(tables, old)
+		}
+	}
+	return tables
+}
+
+func newKeys(old, t *schema.Table) []schema.Index {
+	return slices.DeleteFunc(t.Keys(), func(key schema.Index) bool {
+		return slices.ContainsFunc(old.Keys(), func(had schema.Index) bool { return slices.Equal(had.Columns, key.Columns) })
+	})
+}
+
+// withdrawKeys takes back the keys that a table did not have as old, and gives the error to report.
+func (g *Gateway) withdrawKeys(ctx context.Context, old *schema.Table, cause error, othersStay bool) error {
+	view := g.View()
+	current := view.TableOf(old.Generation)
+	if current == nil {
+		return cause
+	}
+	t, keys := current.Clone(), newKeys(old, current)
+	t.Indexes = slices.DeleteFunc(t.Indexes, func(x schema.Index) bool {
+		return slices.ContainsFunc(keys, func(key schema.Index) bool { return key.Name == x.Name })
+	})
+	if err := g.Publish(ctx, view.PutTable(t)); err != nil {
+		return fanout.AddDetail(cause, "The index could not be withdrawn: "+pgerr.From(err).Message+".")
+	}
+	if othersStay {
+		return fanout.AddDetail(cause, "The index has been withdrawn, but the transaction's other definitions stay.")
+	}
+	return cause
+}

@@ -1,0 +1,48 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"tributary/dialect/pgerr"
+	"tributary/dialect/schema"
+	"tributary/gateway/fanout"
+	"tributary/gossip"
+	"tributary/ledger"
+)
+
+// Gateway is what the sessions of a node share.
+type Gateway struct {
+	Ledger  *ledger.Ledger
+	Network *fanout.Network
+	Gossip  *gossip.Gossip
+	// Cluster is the node's own, or empty if it is no operator.
+	Cluster string
+	Now     func() time.Time
+}
+
+// View is the ledger as it is now.
+func (g *Gateway) View() *ledger.View { return g.Ledger.View() }
+
+// Publish makes changes durable here, and known to every live node.
+func (g *Gateway) Publish(ctx context.Context, changes ...ledger.Change) error {
+	if err := g.Ledger.Publish(changes...); err != nil {
+		return err
+	}
+	// The changes stand now, whatever becomes of the statement.
+	return g.Gossip.Announce(context.WithoutCancel(ctx))
+}
+
+func (g *Gateway) isCluster(name string) bool { return slices.Contains(g.View().Clusters(), name) }
+
+func (g *Gateway) systemTable() func(schema, name string) *schema.Table {
+	if g.Network.Catalog == nil {
+		return nil
+	}
+	return g.Network.Catalog.Table
+}
+
+func noDatabase(name string) *pgerr.Error {
+	return pgerr.New(pgerr.InvalidCatalogName, "database %q does not exist", name)
+}

@@ -1,0 +1,210 @@
+package session
+
+import (
+	"context"
+	"maps"
+
+	"tributary/dialect/pgerr"
+	"tributary/dialect/types"
+	"tributary/gateway/command"
+	"tributary/ledger"
+	"tributary/planner/bind"
+	"tributary/planner/parse"
+	"tributary/planner/plan"
+)
+
+var errResultChanged = pgerr.New(pgerr.FeatureNotSupported, "cached plan must not change result type")
+
+// Prepared is SQL, a command or nothing, ready to be run.
+type Prepared struct {
+	Shape
+	Params []types.Type
+
+	// text is what the client sent, in which positions count.
+	text    string
+	sql     *parse.Statement
+	command *command.Call
+	// takesParams is false for a statement of a simple query.
+	takesParams bool
+	// bound holds for as long as view is the session's.
+	bound *plan.Bound
+	view  *ledger.View
+}
+
+// read splits a text into its statements. A command is the whole of its text.
+func (s *Session) read(text string) ([]*Prepared, error) {
+	if err := types.CheckEncoding(text); err != nil {
+		return nil, err
+	}
+	if call, err := command.Parse(text); err != nil {
+		return nil, err
+	} else if call != nil {
+		return []*Prepared{{command: call, Shape: Shape{HasRows: true, Columns: call.Columns}}}, nil
+	}
+	parsed, err := parse.Parse(text)
+	if err != nil {
+		return nil, inCharacters(err, text)
+	}
+	statements := make([]*Prepared, len(parsed))
+	for i, statement := range parsed {
+		statements[i] = &Prepared{text: text, sql: statement}
+	}
+	return statements, nil
+}
+
+// resolve makes sure that p may run now, and that it is bound to the present definitions.
+func (s *Session) resolve(p *Prepared) error {
+	if s.begin().failed && (p.command != nil || p.sql != nil && !p.sql.EndsTransaction()) {
+		return errFailed
+	}
+	if p.sql == nil {
+		return nil
+	}
+	bound, view := p.bound, s.view()
+	if err := view.Err(); err != nil && !p.sql.EndsTransaction() {
+		return err
+	}
+	// An EXECUTE also depends on the statement that it names, which may have been replaced.
+	if p.view != view || is[*plan.Execute](bound) {
+		var err error
+		bound, err = bind.Bind(p.sql, bind.Context{
+			Catalog: view, Database: s.identity.database, Env: s.env(context.Background()),
+			Params: p.Params, OpenParams: p.takesParams, Prepared: s.paramsOf, System: s.gateway.systemTable(),
+		})
+		if err != nil {
+			return inCharacters(err, p.text)
+		}
+		if p.bound != nil && !types.RecordOf(bound.Columns).Equal(types.RecordOf(p.bound.Columns)) {
+			return errResultChanged
+		}
+	}
+	shape, err := s.shapeOf(bound)
+	if err == nil {
+		p.bound, p.view, p.Params, p.Shape = bound, view, bound.Params, shape
+	}
+	return err
+}
+
+func (s *Session) shapeOf(bound *plan.Bound) (Shape, error) {
+	switch st := bound.Statement.(type) {
+	case *plan.Select:
+		return Shape{HasRows: true, Columns: bound.Columns}, nil
+	case *plan.Modify:
+		return Shape{HasRows: st.Write.Returning != nil, Columns: bound.Columns}, nil
+	case *plan.Explain:
+		return textShape("QUERY PLAN"), nil
+	case *plan.Show:
+		shape, _, err := s.show(st)
+		return shape, err
+	case *plan.Execute:
+		target, err := s.executed(st)
+		if err != nil {
+			return Shape{}, err
+		}
+		return target.Shape, nil
+	case *plan.FetchCursor:
+		if p := s.portals[st.Name]; p != nil && !st.Move {
+			return Shape{HasRows: true, Columns: p.shape.Columns}, nil
+		}
+	}
+	return Shape{}, nil
+}
+
+// is reports whether a statement has been bound as an S.
+func is[S plan.Statement](bound *plan.Bound) bool {
+	if bound == nil {
+		return false
+	}
+	_, ok := bound.Statement.(S)
+	return ok
+}
+
+// executed finds the statement that an EXECUTE runs.
+func (s *Session) executed(st *plan.Execute) (*Prepared, error) {
+	// The protocol can prepare an EXECUTE, through which a statement could run itself.
+	if p := s.prepared[st.Name]; p != nil && is[*plan.Execute](p.bound) {
+		return nil, pgerr.Unsupported("EXECUTE of a statement that is itself an EXECUTE")
+	}
+	return s.Prepared(st.Name)
+}
+
+func (s *Session) paramsOf(name string) ([]types.Type, bool) {
+	p, ok := s.prepared[name]
+	if !ok {
+		return nil, false
+	}
+	return p.Params, true
+}
+
+// Prepare names a statement. Parameters that are absent or Unknown are inferred.
+func (s *Session) Prepare(name, text string, params []types.Type) error {
+	if name == "" {
+		s.ClosePrepared(name)
+	}
+	statements, err := s.read(text)
+	if err != nil {
+		return err
+	}
+	if len(statements) > 1 {
+		return pgerr.New(pgerr.SyntaxError, "cannot insert multiple commands into a prepared statement")
+	}
+	p := &Prepared{}
+	if len(statements) == 1 {
+		p = statements[0]
+	}
+	p.Params, p.takesParams = params, true
+	if err := s.resolve(p); err != nil {
+		return err
+	}
+	if s.prepared[name] != nil {
+		return pgerr.New(pgerr.DuplicatePreparedStatement, "prepared statement %q already exists", name)
+	}
+	s.prepared[name] = p
+	return nil
+}
+
+// Prepared finds a statement, as the present definitions make it.
+func (s *Session) Prepared(name string) (*Prepared, error) {
+	p, ok := s.prepared[name]
+	if !ok {
+		return nil, noStatement(name)
+	}
+	return p, s.resolve(p)
+}
+
+// ClosePrepared forgets a statement, if there is one of that name. Its portals live on.
+func (s *Session) ClosePrepared(name string) { delete(s.prepared, name) }
+
+func noStatement(name string) error {
+	if name == "" {
+		return pgerr.New(pgerr.InvalidSQLStatementName, "unnamed prepared statement does not exist")
+	}
+	return pgerr.New(pgerr.InvalidSQLStatementName, "prepared statement %q does not exist", name)
+}
+
+// prepare is PREPARE, which stands in text.
+func (s *Session) prepare(st *plan.Prepare, text string) error {
+	err := s.Prepare(st.Name, st.Text, st.Params)
+	if err == nil {
+		return nil
+	}
+	e := *pgerr.From(err)
+	if e.Position > 0 {
+		// The position has become characters of the inner text, and goes back to bytes of the outer.
+		inner := []rune(st.Text)
+		e.Position = min(st.Offset, len(text)) + len(string(inner[:min(e.Position-1, len(inner))])) + 1
+	}
+	return &e
+}
+
+func (s *Session) deallocate(name string) (tag string, err error) {
+	if name == "" {
+		maps.DeleteFunc(s.prepared, func(name string, _ *Prepared) bool { return name != "" })
+		return "DEALLOCATE ALL", nil
+	}
+	if s.prepared[name] == nil {
+		return "", noStatement(name)
+	}
+	s.ClosePrepared(name)
+	return "DEALLOCATE", nil
+}

@@ -1,0 +1,79 @@
+package session
+
+import (
+	"time"
+
+	"tributary/dialect/rows"
+	"tributary/dialect/tree"
+	"tributary/gateway/fanout"
+	"tributary/planner/explain"
+	"tributary/planner/plan"
+	"tributary/planner/split"
+)
+
+func (x *execution) statement() *fanout.Statement {
+	return &fanout.Statement{Transaction: x.tx.writes, Env: x.env, View: x.against}
+}
+
+func (x *execution) splitting(s *fanout.Statement) split.Context {
+	return split.Context{Network: s, Env: x.env, Params: x.args, Pushdown: x.Settings().Pushdown}
+}
+
+// query starts a query. Its work lasts until the reader is closed.
+func (x *execution) query(q *tree.Rel) (rows.Reader, error) {
+	s := x.statement()
+	p, err := split.Query(q, x.splitting(s))
+	if err != nil {
+		return nil, err
+	}
+	return s.Query(p)
+}
+
+func (x *execution) explain(st *plan.Explain) (outcome, error) {
+	s := x.statement()
+	var p *plan.Plan
+	var err error
+	switch inner := st.Statement.(type) {
+	case *plan.Select:
+		p, err = split.Query(inner.Query, x.splitting(s))
+	case *plan.Modify:
+		p, err = x.planWrite(s, inner)
+	}
+	if err == nil && st.Analyze {
+		s.Analysis = &plan.Analysis{Fetches: map[int][]plan.Report{}}
+		err = x.analyze(s, p, st.Statement)
+	}
+	if err != nil {
+		return outcome{}, err
+	}
+	var lines []rows.Row
+	for _, line := range explain.Lines(p, s.Analysis) {
+		lines = append(lines, textRow(line))
+	}
+	return outcome{tag: "EXPLAIN", rows: rows.Of(lines...)}, nil
+}
+
+// analyze runs a plan and drops its rows.
+func (x *execution) analyze(s *fanout.Statement, p *plan.Plan, statement plan.Statement) error {
+	began := time.Now()
+	defer func() { s.Analysis.Elapsed = time.Since(began) }()
+	if m, ok := statement.(*plan.Modify); ok {
+		if err := x.refuseIfReadOnly(string(m.Write.Kind)); err != nil {
+			return err
+		}
+		written, err := s.Write(p, fanout.WriteOptions{})
+		if written.Returning != nil {
+			written.Returning.Close()
+		}
+		s.Analysis.Rows = written.Count
+		return err
+	}
+	reader, err := s.Query(p)
+	if err != nil {
+		return err
+	}
+	return rows.Each(reader, func(chunk []rows.Row) error {
+		s.Analysis.Rows += int64(len(chunk))
+		return nil
+	})
+}

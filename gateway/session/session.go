@@ -1,0 +1,143 @@
+// Package session is a client's state and what each statement does to it: settings,
+// prepared statements, portals and the transaction. It knows no wire format, so
+// every front door drives it alike, through a Client.
+//
+// A session is used by one goroutine at a time. As in PostgreSQL, statements outside
+// BEGIN form an implicit transaction, which the end of a Query or a Sync commits.
+package session
+
+import (
+	"context"
+	"unicode/utf8"
+
+	"tributary/dialect/function"
+	"tributary/dialect/pgerr"
+	"tributary/dialect/types"
+	"tributary/gateway/settings"
+)
+
+// Options say who opens a session, and on what.
+type Options struct {
+	User, Database string
+	Settings       map[string]string
+	ProcessID      int32
+	Client         Client
+}
+
+// Session is one client's.
+type Session struct {
+	gateway  *Gateway
+	client   Client
+	identity identity
+	settings *settings.Settings
+	prepared map[string]*Prepared
+	portals  map[string]*portal
+	// opened counts the portals that there have been.
+	opened int
+	// tx is nil between transactions.
+	tx *transaction
+}
+
+// Open starts a session.
+func (g *Gateway) Open(o Options) (*Session, error) {
+	if !g.Ledger.View().HasDatabase(o.Database) {
+		return nil, noDatabase(o.Database)
+	}
+	values, err := settings.New(o.User, o.Settings, g.isCluster)
+	if err != nil {
+		return nil, err
+	}
+	return &Session{
+		gateway: g, client: o.Client, settings: values,
+		identity: identity{user: o.User, database: o.Database, processID: o.ProcessID, settings: values},
+		prepared: map[string]*Prepared{}, portals: map[string]*portal{},
+	}, nil
+}
+
+// Close rolls back, and stops whatever is still running.
+func (s *Session) Close() {
+	s.closePortals(func(*portal) bool { return true })
+	s.rollback()
+}
+
+// Settings gives the settings in force.
+func (s *Session) Settings() *settings.Values { return s.settings.Current() }
+
+// Types is how the session reads and prints values now.
+func (s *Session) Types() types.Context { return s.env(context.Background()).Types() }
+
+// env is the environment of a statement that starts now.
+func (s *Session) env(ctx context.Context) *function.Env {
+	now := s.gateway.Now().UnixMicro()
+	env := &function.Env{Context: ctx, Zone: s.Settings().Zone, Now: now, StatementStart: now, Session: s.identity}
+	if tx := s.tx; tx != nil {
+		env.Now = tx.start
+		if !tx.explicit && (tx.several || tx.statements == 0) {
+			env.StatementStart = tx.start
+		}
+	}
+	return env
+}
+
+func (s *Session) notify(severity Severity, notice *pgerr.Error) {
+	if v := s.Settings(); severity == Notice && v.ShowNotices || severity == Warning && v.ShowWarnings {
+		s.client.Notice(severity, notice)
+	}
+}
+
+// Query runs the statements of a text until one fails.
+func (s *Session) Query(ctx context.Context, text string) (err error) {
+	defer func() {
+		if err != nil {
+			s.Fail()
+		}
+	}()
+	defer pgerr.Recover(&err)
+	s.ClosePrepared("")
+	s.ClosePortal("")
+	statements, err := s.read(text)
+	if err != nil {
+		return err
+	}
+	if len(statements) == 0 {
+		s.client.Complete("")
+		return s.Sync(ctx)
+	}
+	for i, statement := range statements {
+		s.begin().several = len(statements) > 1
+		last := i == len(statements)-1
+		tag, err := s.queryOne(ctx, statement, last)
+		if err == nil && last {
+			// The last statement is not acknowledged before the commit.
+			err = s.Sync(ctx)
+		}
+		if err != nil {
+			return err
+		}
+		s.client.Complete(tag)
+	}
+	return nil
+}
+
+func (s *Session) queryOne(ctx context.Context, statement *Prepared, last bool) (tag string, err error) {
+	if err := s.resolve(statement); err != nil {
+		return "", err
+	}
+	p := s.newPortal(statement, nil, s.simpleFormats(statement))
+	defer p.close()
+	tag, _, err = s.drive(ctx, p, request{describe: true, last: last})
+	return tag, err
+}
+
+// inCharacters turns the position of an error from bytes of text into characters.
+func inCharacters(err error, text string) error {
+	if err == nil {
+		return nil
+	}
+	e := *pgerr.From(err)
+	if e.Position == 0 {
+		return err
+	}
+	e.Position = utf8.RuneCountInString(text[:min(e.Position-1, len(text))]) + 1
+	return &e
+}

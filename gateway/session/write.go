@@ -1,0 +1,78 @@
+package session
+
+import (
+	"slices"
+
+	"tributary/dialect/pgerr"
+	"tributary/dialect/schema"
+	"tributary/gateway/fanout"
+	"tributary/planner/plan"
+	"tributary/planner/split"
+)
+
+// planWrite plans a write, and says where an insert goes.
+func (x *execution) planWrite(s *fanout.Statement, m *plan.Modify) (*plan.Plan, error) {
+	p, err := split.Modify(m, x.splitting(s))
+	if err != nil || m.Write.Kind != plan.Insert {
+		return p, err
+	}
+	cluster, err := x.destination(s, m.Write.Table)
+	if err != nil {
+		return nil, err
+	}
+	p.Fetches[len(p.Fetches)-1].Clusters = []string{cluster}
+	return p, nil
+}
+
+// destination chooses the cluster for a table's new rows.
+func (x *execution) destination(s *fanout.Statement, t *schema.Table) (string, error) {
+	hosts, err := s.Hosts(t.Ref())
+	if err != nil {
+		return "", err
+	}
+	own := slices.DeleteFunc([]string{x.gateway.Cluster}, func(cluster string) bool { return cluster == "" })
+	// A table that is nowhere yet goes where transactions can write it together with others.
+	choices := slices.Concat(own, hosts, x.tx.writes.Clusters(), x.against.Clusters())
+	switch chosen := x.Settings().Cluster; {
+	case chosen != "":
+		return chosen, nil
+	case len(hosts) > 0 && len(t.Keys()) > 0:
+		// A key holds only within one cluster.
+		return hosts[0], nil
+	case len(choices) == 0:
+		return "", pgerr.New(pgerr.CannotConnectNow, "the network has no operator to store rows in").
+			WithHint("Start a node with the operator role.")
+	}
+	return choices[0], nil
+}
+
+func (x *execution) modify(m *plan.Modify) (outcome, error) {
+	tag := string(m.Write.Kind)
+	if err := x.refuseIfReadOnly(tag); err != nil {
+		return outcome{}, err
+	}
+	written, err := x.write(m)
+	if m.Write.Kind == plan.Insert {
+		tag += " 0"
+	}
+	if written.Returning == nil {
+		return outcome{tag: withCount(tag, written.Count)}, err
+	}
+	return outcome{tag: tag, counted: true, rows: written.Returning, settled: x.alone}, err
+}
+
+func (x *execution) write(m *plan.Modify) (fanout.Written, error) {
+	s := x.statement()
+	p, err := x.planWrite(s, m)
+	if err != nil {
+		return fanout.Written{}, err
+	}
+	return s.Write(p, fanout.WriteOptions{Alone: x.alone})
+}
+
+func (x *execution) truncate(st *plan.Truncate) error {
+	if err := x.refuseIfReadOnly("TRUNCATE TABLE"); err != nil {
+		return err
+	}
+	return x.statement().Truncate(st, x.alone)
+}

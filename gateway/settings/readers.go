@@ -72,6 +72,10 @@ func alwaysOn(v *Values, name, value string) (string, error) {
 
 // clientEncoding takes the encodings that need no conversion. Like PostgreSQL it reads only letters and digits.
 func clientEncoding(_ *Values, name, value string) (string, error) {
+	if value == "UNICODE" {
+		// Old drivers check that this name comes back as they sent it.
+		return value, nil
+	}
 	words := strings.FieldsFunc(strings.ToLower(value), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	switch strings.Join(words, "") {
 	case "utf8", "unicode":

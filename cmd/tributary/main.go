@@ -1,0 +1,37 @@
+// Tributary answers as one PostgreSQL over data that many sites each keep for themselves.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+	"github.com/joho/godotenv"
+)
+
+type commandLine struct {
+	EnvFile string `placeholder:"FILE" help:"Read TRIBUTARY_… variables from a file. Flags and the environment come first."`
+
+	Serve serve `cmd:"" help:"Run a node."`
+}
+
+func main() {
+	var flags commandLine
+	parser := kong.Must(&flags, kong.Name("tributary"), kong.DefaultEnvars("TRIBUTARY"),
+		kong.Description("One PostgreSQL over data that many sites each keep for themselves."))
+	command, err := parser.Parse(os.Args[1:])
+	parser.FatalIfErrorf(err)
+	if flags.EnvFile != "" {
+		parser.FatalIfErrorf(godotenv.Load(flags.EnvFile), "--env-file")
+		command, err = parser.Parse(os.Args[1:])
+		parser.FatalIfErrorf(err)
+	}
+
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	command.BindTo(ctx, (*context.Context)(nil))
+	parser.FatalIfErrorf(command.Run())
+}

@@ -1,0 +1,116 @@
+package node
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"tributary/ledger"
+	"tributary/operator/store"
+	"tributary/operator/store/postgres"
+	"tributary/operator/store/sqlite"
+)
+
+// SQLite is the Store that keeps databases in the node's own folder.
+const SQLite = "sqlite"
+
+const anyLoopbackPort = "127.0.0.1:0"
+
+// Config describes a node. Only Data is needed.
+type Config struct {
+	// Name is the host's name if empty, and Cluster the node's.
+	Name, Cluster, Company string
+	// Roles are operator and query if there are none.
+	Roles []ledger.Role
+	// Data is the node's folder.
+	Data string
+	// PG, HTTP and Peer are addresses to listen on. Port 0, or no address, takes a free port.
+	PG, HTTP, Peer string
+	// Advertise is what peers dial, if that is not Peer.
+	Advertise string
+	Join      []string
+	// Store is SQLite, which is the default, or a postgres:// URL.
+	Store string
+	// StorePrefix goes before the names of the databases on a PostgreSQL server, so that several nodes can share one.
+	StorePrefix string
+	// Script is a file of commands to run at the start.
+	Script                string
+	Secret, AdminPassword string
+
+	// Log is slog's default if nil.
+	Log *slog.Logger
+	// GossipPace is the time between probes of other nodes, a second if zero.
+	GossipPace time.Duration
+}
+
+// complete fills in the defaults, and checks what can be checked before anything is opened.
+func (c Config) complete() (_ Config, err error) {
+	if c.Name == "" {
+		if c.Name, err = os.Hostname(); err != nil {
+			return c, fmt.Errorf("cannot name the node after its host: %w", err)
+		}
+	}
+	if len(c.Roles) == 0 {
+		c.Roles = []ledger.Role{ledger.Operator, ledger.Query}
+	}
+	for _, role := range c.Roles {
+		if !slices.Contains(ledger.Roles, role) {
+			return c, fmt.Errorf("there is no role %q: the roles are %v", role, ledger.Roles)
+		}
+	}
+	switch {
+	case c.Data == "":
+		return c, errors.New("the node needs a data folder")
+	case c.Secret != "" || c.AdminPassword != "":
+		return c, errors.New("--secret and --admin-password are not supported: this version has no authentication or encryption")
+	case slices.Contains(c.Roles, ledger.Operator):
+		c.Cluster = cmp.Or(c.Cluster, c.Name)
+	case c.Cluster != "":
+		return c, errors.New("--cluster needs the operator role")
+	}
+	c.Store, c.Log = cmp.Or(c.Store, SQLite), cmp.Or(c.Log, slog.Default())
+	c.PG, c.HTTP, c.Peer = cmp.Or(c.PG, anyLoopbackPort), cmp.Or(c.HTTP, anyLoopbackPort), cmp.Or(c.Peer, anyLoopbackPort)
+	return c, cmp.Or(checkStore(c.Store), checkLoopback("--pg", c.PG), checkLoopback("--http", c.HTTP), checkLoopback("--peer", c.Peer))
+}
+
+func checkStore(url string) error {
+	if url == SQLite {
+		return nil
+	}
+	// The errors leave the URL out, as it may hold a password.
+	if !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://") {
+		return errors.New("--store must be sqlite or a postgres:// URL")
+	}
+	if _, err := pgconn.ParseConfig(url); err != nil {
+		return errors.New("--store is not a valid postgres:// URL")
+	}
+	return nil
+}
+
+// location is where the node's databases go.
+func (c Config) location() store.Location {
+	if c.Store == SQLite {
+		return sqlite.Folder(filepath.Join(c.Data, sqliteFolder))
+	}
+	return postgres.Server{URL: c.Store, Prefix: c.StorePrefix}
+}
+
+func checkLoopback(flag, address string) error {
+	resolved, err := net.ResolveTCPAddr("tcp", address)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s %s is not an address to listen on: %w", flag, address, err)
+	case !resolved.IP.IsLoopback():
+		return fmt.Errorf("%s %s is beyond loopback, which needs --secret and --admin-password, and this version supports neither", flag, address)
+	}
+	return nil
+}

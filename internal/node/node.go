@@ -1,0 +1,85 @@
+// Package node builds a node from its configuration, and starts and stops its services.
+// Nothing in it is global, so one process can run a whole network.
+package node
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"tributary/gateway/session"
+	"tributary/gossip"
+)
+
+// Addresses are where a node listens. Peer is what other nodes join.
+type Addresses struct{ PG, HTTP, Peer string }
+
+// Node is a running node.
+type Node struct {
+	Addresses
+
+	config  Config
+	gateway *session.Gateway
+	gossip  *gossip.Gossip
+	serving atomic.Bool
+
+	// stops undo the start, from the last to the first.
+	stops    []func() error
+	stopping sync.Once
+	stopErr  error
+}
+
+// Start returns once the node has joined the peers that answer, run its script and begun to serve. ctx bounds only that.
+func Start(ctx context.Context, config Config) (*Node, error) {
+	config, err := config.complete()
+	if err != nil {
+		return nil, err
+	}
+	n := &Node{config: config}
+	n.config.Log = config.Log.With("node", config.Name)
+	if err := n.start(ctx); err != nil {
+		return nil, errors.Join(err, n.Stop())
+	}
+	n.serving.Store(true)
+	n.config.Log.Info("serving", "pg", n.PG, "http", n.HTTP, "peer", n.Peer, "roles", config.Roles)
+	return n, nil
+}
+
+// Run serves until ctx ends, or the network refuses the node.
+func Run(ctx context.Context, config Config) error {
+	n, err := Start(ctx, config)
+	if err != nil {
+		return err
+	}
+	select {
+	case <-ctx.Done():
+	case err = <-n.gossip.Refused():
+	}
+	n.config.Log.Info("stopping")
+	return errors.Join(err, n.Stop())
+}
+
+// Stop ends the clients' connections, leaves the network and frees the folder. It may be called twice.
+func (n *Node) Stop() error {
+	n.stopping.Do(func() {
+		n.serving.Store(false)
+		for _, stop := range slices.Backward(n.stops) {
+			n.stopErr = errors.Join(n.stopErr, stop())
+		}
+	})
+	return n.stopErr
+}
+
+func (n *Node) ready(ctx context.Context) bool { return n.serving.Load() && n.gossip.Ready(ctx) }
+
+func (n *Node) atStop(stop func() error) { n.stops = append(n.stops, stop) }
+
+// infallible adapts a stop that has no error to give.
+func infallible(stop func()) func() error {
+	return func() error {
+		stop()
+		return nil
+	}
+}

@@ -1,0 +1,168 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"tributary/gateway/fanout"
+	"tributary/gateway/pgwire"
+	"tributary/gateway/rest"
+	"tributary/gateway/session"
+	"tributary/gossip"
+	"tributary/internal/engine"
+	"tributary/internal/peer"
+	"tributary/ledger"
+	"tributary/operator"
+	"tributary/operator/remote"
+)
+
+// What the data folder holds.
+const (
+	lockFile     = "lock"
+	ledgerFile   = "ledger.db"
+	sqliteFolder = "dbms"
+	tempFolder   = "tmp"
+)
+
+const httpHeaderTimeout = 30 * time.Second
+
+func (n *Node) path(name string) string { return filepath.Join(n.config.Data, name) }
+
+// start takes the folder and the ports first, so that a node that cannot have them publishes nothing.
+func (n *Node) start(ctx context.Context) error {
+	c := n.config
+	if err := n.lockFolder(); err != nil {
+		return err
+	}
+	pgListener, err := n.listen("--pg", c.PG)
+	if err != nil {
+		return err
+	}
+	httpListener, err := n.listen("--http", c.HTTP)
+	if err != nil {
+		return err
+	}
+	n.PG, n.HTTP = pgListener.Addr().String(), httpListener.Addr().String()
+	n.serveHTTP(httpListener)
+
+	self := ledger.Node{Name: c.Name, Company: c.Company, Roles: c.Roles, Cluster: c.Cluster,
+		PGPort: portOf(pgListener), RESTPort: portOf(httpListener)}
+	if err := n.join(ctx, self); err != nil {
+		return err
+	}
+	if c.Script != "" {
+		if err := n.runScript(ctx); err != nil {
+			return err
+		}
+	}
+	n.atStop(pgwire.Serve(pgListener, n.gateway, c.Log).Close)
+	return nil
+}
+
+// join starts all that lies behind the front doors.
+func (n *Node) join(ctx context.Context, self ledger.Node) error {
+	c := n.config
+	policies, err := ledger.Open(ledger.Config{Path: n.path(ledgerFile), Node: c.Name})
+	if err != nil {
+		return err
+	}
+	n.atStop(policies.Close)
+	computer, err := engine.Open(engine.Config{TempDir: n.path(tempFolder)})
+	if err != nil {
+		return err
+	}
+	n.atStop(infallible(computer.Close))
+	pool := peer.NewPool()
+	n.atStop(infallible(pool.Close))
+	server, err := peer.Listen(c.Peer, c.Advertise)
+	if err != nil {
+		return listenError("--peer", c.Peer, err)
+	}
+	n.atStop(infallible(server.Close))
+	n.Peer = server.Address()
+	n.gossip, err = gossip.Start(ctx, gossip.Config{Node: self, Join: c.Join, Ledger: policies, Server: server, Pool: pool, Log: c.Log, Pace: c.GossipPace})
+	if err != nil {
+		return err
+	}
+	n.atStop(infallible(n.gossip.Stop))
+	n.gateway = &session.Gateway{Ledger: policies, Gossip: n.gossip, Cluster: c.Cluster, Now: time.Now, Network: &fanout.Network{
+		Operators: remote.Client{Pool: pool, Ledger: policies, Address: n.Peer}, Engine: computer, TempDir: n.path(tempFolder),
+	}}
+	if self.Is(ledger.Operator) {
+		return n.operate(self, server)
+	}
+	return nil
+}
+
+func (n *Node) operate(self ledger.Node, server *peer.Server) error {
+	service, err := operator.Open(operator.Config{Node: self, Ledger: n.gateway.Ledger, Gossip: n.gossip, Engine: n.gateway.Network.Engine,
+		Location: n.config.location(), DataDir: n.config.Data, TempDir: n.path(tempFolder), Log: n.config.Log})
+	if err != nil {
+		return err
+	}
+	n.atStop(service.Close)
+	service.Serve(server)
+	return nil
+}
+
+func (n *Node) lockFolder() error {
+	if err := os.MkdirAll(n.config.Data, 0o700); err != nil {
+		return fmt.Errorf("cannot make the data folder: %w", err)
+	}
+	lock := flock.New(n.path(lockFile))
+	switch locked, err := lock.TryLock(); {
+	case err != nil:
+		return fmt.Errorf("cannot lock the data folder: %w", err)
+	case !locked:
+		return fmt.Errorf("the data folder %s is in use by another node", n.config.Data)
+	}
+	n.atStop(lock.Unlock)
+	// What a crash left there is of no use.
+	if err := os.RemoveAll(n.path(tempFolder)); err != nil {
+		return err
+	}
+	return os.Mkdir(n.path(tempFolder), 0o700)
+}
+
+func (n *Node) listen(flag, address string) (net.Listener, error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, listenError(flag, address, err)
+	}
+	// Its server closes it first, unless the start fails before there is one.
+	n.atStop(infallible(func() { _ = listener.Close() }))
+	return listener, nil
+}
+
+func listenError(flag, address string, err error) error {
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return fmt.Errorf("%s is in use: choose another address with %s", address, flag)
+	}
+	return fmt.Errorf("cannot listen on %s (%s): %w", address, flag, err)
+}
+
+func portOf(listener net.Listener) int { return listener.Addr().(*net.TCPAddr).Port }
+
+func (n *Node) serveHTTP(listener net.Listener) {
+	server := &http.Server{Handler: rest.Handler(n.ready), ReadHeaderTimeout: httpHeaderTimeout}
+	var serving sync.WaitGroup
+	serving.Go(func() {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			n.config.Log.Error("the HTTP port has failed", "error", err)
+		}
+	})
+	n.atStop(func() error {
+		defer serving.Wait()
+		return server.Close()
+	})
+}

@@ -203,17 +203,17 @@ func (c *client) begin() {
 
 func (c *client) try(sql string) (answer, error) {
 	ctx := c.t.Context()
-	switch verb, name, _ := strings.Cut(sql, " "); {
-	case verb == "begin":
+	switch verb, name, _ := strings.Cut(sql, " "); verb {
+	case "begin":
 		c.inTransaction = true
 		return answer{}, nil
-	case verb == "commit":
+	case "commit":
 		c.inTransaction = false
 		return answer{}, c.Commit(ctx)
-	case verb == "savepoint":
+	case "savepoint":
 		c.savepoints[name] = c.Savepoint()
 		return answer{}, nil
-	case verb == "rollback":
+	case "rollback":
 		c.inTransaction = name != ""
 		return answer{}, c.RollbackTo(ctx, c.savepoints[strings.TrimPrefix(name, "to ")])
 	}

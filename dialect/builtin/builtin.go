@@ -8,6 +8,7 @@ import (
 	"tributary/dialect/function"
 	"tributary/dialect/function/aggregate"
 	"tributary/dialect/function/arithmetic"
+	"tributary/dialect/function/system"
 	"tributary/dialect/function/temporal"
 	"tributary/dialect/function/text"
 )
@@ -23,6 +24,7 @@ var table = sync.OnceValue(func() *index {
 	t.all = slices.Concat(
 		aggregate.Entries(),
 		arithmetic.Entries(),
+		system.Entries(),
 		temporal.Entries(),
 		text.Entries(),
 	)

@@ -114,6 +114,8 @@ func (q *selection) addKey(e *tree.Expr) int {
 	name := ""
 	if _, c := q.columnOf(e); c != nil {
 		name = c.name
+	} else if at := slices.IndexFunc(q.targets, func(t target) bool { return t.expr.Equal(e) }); at >= 0 {
+		name = q.targets[at].name
 	}
 	q.keys = append(q.keys, q.item(name, e))
 	return len(q.keys) - 1

@@ -12,6 +12,11 @@ import (
 
 // tree prints an operator and those beneath it.
 func (p *printer) tree(depth int, r *tree.Rel) {
+	if r.Op == tree.Project && slices.EqualFunc(r.Items, r.In().Output(), func(item tree.Item, c tree.Column) bool { return item.Expr.Equal(c.Ref()) }) {
+		p.tree(depth, r.In())
+		p.items(r.Items) // it only renames
+		return
+	}
 	// The inputs name the columns, so they are printed first and the operator's own line is put before them.
 	at := len(p.lines)
 	for _, in := range r.Inputs {
@@ -81,7 +86,7 @@ func (p *printer) optional(prefix string, e *tree.Expr) string {
 }
 
 func (p *printer) aggregate(r *tree.Rel) string {
-	calls, keys := p.calls(r.Calls), p.items(r.Items)
+	keys, calls := p.items(r.Items), p.calls(r.Calls)
 	if len(r.Sets) > 0 {
 		keys += fmt.Sprintf(" in %s", counted(int64(len(r.Sets)), "grouping set"))
 	}

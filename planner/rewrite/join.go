@@ -70,15 +70,16 @@ func rejectsNull(e *tree.Expr, columns tree.ColumnSet) bool {
 	if e.Op == tree.OpNot && e.Args[0].Op == tree.OpIsNull {
 		e = e.Args[0].Args[0]
 	}
-	return followsNull(e, columns)
+	return FollowsNull(e, columns)
 }
 
-func followsNull(e *tree.Expr, columns tree.ColumnSet) bool {
+// FollowsNull reports whether e is NULL when all of the columns are.
+func FollowsNull(e *tree.Expr, columns tree.ColumnSet) bool {
 	switch {
 	case e.Op == tree.OpColumn:
 		return columns[e.Column]
 	case e.Op == tree.OpIn:
-		return followsNull(e.Args[0], columns)
+		return FollowsNull(e.Args[0], columns)
 	}
-	return isStrict(e) && slices.ContainsFunc(e.Args, func(arg *tree.Expr) bool { return followsNull(arg, columns) })
+	return isStrict(e) && slices.ContainsFunc(e.Args, func(arg *tree.Expr) bool { return FollowsNull(arg, columns) })
 }

@@ -75,7 +75,7 @@ func (s *splitter) aggregate(r *tree.Rel) *tree.Rel {
 			return p.over(partials)
 		}
 	}
-	return r
+	return s.beforeJoin(r)
 }
 
 // partials computes partial groups on the clusters that have their rows, or gives nil.

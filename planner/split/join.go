@@ -111,6 +111,7 @@ func (s *splitter) innerJoins(r *tree.Rel) *tree.Rel {
 		})
 		crossed = true
 	}
+	// The members' order has changed, and a set operation above reads columns by position.
 	joined, columns := g.members[0], tree.Pass(r.Output())
 	if s.open(joined) {
 		return joined.Over(joined.In().Projected(columns))

@@ -15,7 +15,7 @@ func (s *splitter) placeSubqueries(e *tree.Expr) *tree.Expr {
 		return e
 	case !readsFetch(q):
 		return e
-	case !selfContained(q) && e.Op == tree.OpScalar:
+	case e.Op == tree.OpScalar && (!selfContained(q) || hasOneRow(q)):
 		return e.WithQuery(s.place(q))
 	case !selfContained(q):
 		return e.WithQuery(s.withoutRepeats(s.place(q)))
@@ -25,6 +25,13 @@ func (s *splitter) placeSubqueries(e *tree.Expr) *tree.Expr {
 		return e.WithQuery(s.place(q.Limited(tree.Int8(1), nil)))
 	}
 	return e.WithQuery(s.place(e.Query.Grouped(tree.Pass(e.Query.Output()), nil)))
+}
+
+func hasOneRow(r *tree.Rel) bool {
+	if r.Op == tree.Project {
+		return hasOneRow(r.In())
+	}
+	return r.Op == tree.Aggregate && len(r.Items) == 0 && len(r.Sets) <= 1
 }
 
 // withoutRepeats has the clusters send each row once, for EXISTS and ANY, to which repeats are nothing.

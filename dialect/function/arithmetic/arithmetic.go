@@ -14,7 +14,7 @@ import (
 // Entries lists the family.
 func Entries() []*function.Function {
 	inPostgres := function.AsInPostgres(slices.Concat(integers(), floats(), floatMath(), trigonometry(), numerics(), buckets())...)
-	return slices.Concat(inPostgres, variadics(), []*function.Function{random()})
+	return slices.Concat(inPostgres, variadics(), series(), []*function.Function{random()})
 }
 
 type entry = function.Function

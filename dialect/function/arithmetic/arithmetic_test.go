@@ -37,9 +37,11 @@ func suite() functiontest.Suite {
 	for _, name := range strings.Fields("asind acosd ln log10 sqrt") {
 		extra[name] = functiontest.Args{0: strings.Fields("-0.5 0.75 -0.75 0.9 1.1 1.0000001 0.99999 1000 22026.47 1e-300")}
 	}
+	ends := append(strings.Fields("-2 0 5 1.50"), functiontest.Null)
 	return functiontest.Suite{
 		Entries:  arithmetic.Entries(),
 		Extra:    extra,
+		Only:     map[string]functiontest.Args{"generate_series": {0: ends, 1: ends, 2: strings.Fields("0 1 -1 3 0.7")}},
 		Messages: true,
 		Spelling: func(f *function.Function, args int) string {
 			if f.Name != "greatest" && f.Name != "least" {

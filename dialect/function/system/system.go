@@ -1,0 +1,51 @@
+// Package system is the family of functions that tell about the session and the server.
+package system
+
+import (
+	"tributary/dialect/function"
+	"tributary/dialect/pgerr"
+	"tributary/dialect/types"
+)
+
+// Entries lists the family.
+func Entries() []*function.Function {
+	user := func(s function.Session) types.Value { return types.NewStr(s.User()) }
+	return []*function.Function{
+		fact("current_user", types.Name, user),
+		fact("session_user", types.Name, user),
+		fact("current_database", types.Name, func(s function.Session) types.Value { return types.NewStr(s.Database()) }),
+		fact("current_schema", types.Name, func(function.Session) types.Value { return types.NewStr("public") }),
+		fact("pg_backend_pid", types.Int4, func(s function.Session) types.Value { return types.NewInt(int64(s.ProcessID())) }),
+		fact("version", types.Text, func(s function.Session) types.Value {
+			version, _ := s.Setting("server_version")
+			return types.NewStr("PostgreSQL " + version)
+		}),
+		{Name: "current_setting", Args: function.Of(types.Text, types.Bool), Defaults: []string{"false"}, Result: types.Text, Volatility: function.Local, Eval: currentSetting},
+		{Name: "set_config", Args: function.Of(types.Text, types.Text, types.Bool), Result: types.Text, Volatility: function.LocalVolatile, Eval: setConfig},
+	}
+}
+
+// fact is a function of the session alone.
+func fact(name string, result types.Type, read func(function.Session) types.Value) *function.Function {
+	return &function.Function{Name: name, Result: result, Volatility: function.Local, Safe: true,
+		Eval: func(c *function.Call, _ []types.Value) (types.Value, error) { return read(c.Session), nil }}
+}
+
+func currentSetting(c *function.Call, args []types.Value) (types.Value, error) {
+	value, ok := c.Session.Setting(args[0].Str())
+	switch missingOK := args[1].Bool(); {
+	case ok:
+		return types.NewStr(value), nil
+	case missingOK:
+		return types.Null, nil
+	}
+	return types.Null, pgerr.New(pgerr.UndefinedObject, `unrecognized configuration parameter "%s"`, args[0].Str())
+}
+
+func setConfig(c *function.Call, args []types.Value) (types.Value, error) {
+	if err := c.Session.Set(args[0].Str(), args[1].Str(), args[2].Bool()); err != nil {
+		return types.Null, err
+	}
+	value, _ := c.Session.Setting(args[0].Str())
+	return types.NewStr(value), nil
+}

@@ -1,0 +1,124 @@
+package process
+
+import (
+	"context"
+	"net/http"
+	"os/exec"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// patience bounds every wait for a node.
+const patience = time.Minute
+
+// Node is a node's folder and ports, and its process while it runs. One goroutine uses it.
+type Node struct {
+	Name, Data     string
+	PG, HTTP, Peer string
+	// Flags go to tributary serve at each start, after those above.
+	Flags []string
+
+	t       testing.TB
+	command *exec.Cmd
+	// exited is closed once the process has been waited for.
+	exited chan struct{}
+}
+
+// New describes a node without starting it. It is killed when the test ends.
+func New(t testing.TB, name string, flags ...string) *Node {
+	t.Helper()
+	n := &Node{Name: name, Data: t.TempDir(), PG: freeAddress(t), HTTP: freeAddress(t), Peer: freeAddress(t), Flags: flags, t: t}
+	t.Cleanup(n.Kill)
+	return n
+}
+
+// URL is how a client reaches a database through the node.
+func (n *Node) URL(database string) string {
+	return "postgres://admin@" + n.PG + "/" + database + "?sslmode=disable"
+}
+
+// Start returns once /healthz says that the node serves.
+func (n *Node) Start() {
+	n.t.Helper()
+	path, err := program()
+	if err != nil {
+		n.t.Fatal(err)
+	}
+	args := []string{"serve", "--name", n.Name, "--data", n.Data, "--pg", n.PG, "--http", n.HTTP, "--peer", n.Peer, "--log-level", "warn"}
+	command, exited := exec.Command(path, append(args, n.Flags...)...), make(chan struct{})
+	command.Stderr = n.t.Output()
+	if err := command.Start(); err != nil {
+		n.t.Fatal(err)
+	}
+	n.command, n.exited = command, exited
+	go func() {
+		defer close(exited)
+		_ = command.Wait() // ProcessState says how it ended.
+	}()
+	Await(n.t, n.Name+" to serve", func() bool {
+		select {
+		case <-exited:
+			n.t.Fatalf("%s ended as it started: %s", n.Name, command.ProcessState)
+		default:
+		}
+		return n.healthy()
+	})
+}
+
+func (n *Node) healthy() bool {
+	ctx, cancel := context.WithTimeout(n.t.Context(), patience)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+n.HTTP+"/healthz", nil)
+	if err != nil {
+		n.t.Fatal(err)
+	}
+	request.Close = true
+	reply, err := http.DefaultClient.Do(request)
+	return err == nil && reply.Body.Close() == nil && reply.StatusCode == http.StatusOK
+}
+
+// Stop asks the node to end, and fails the test unless it does so cleanly.
+func (n *Node) Stop() {
+	n.t.Helper()
+	n.signal(syscall.SIGTERM)
+	select {
+	case <-n.exited:
+	case <-time.After(patience):
+		n.t.Fatalf("%s does not stop", n.Name)
+	}
+	if !n.command.ProcessState.Success() {
+		n.t.Errorf("%s stopped with %s", n.Name, n.command.ProcessState)
+	}
+}
+
+// Kill ends the process at once, as a crash would. It does nothing if there is none.
+func (n *Node) Kill() {
+	if n.command != nil {
+		_ = n.command.Process.Kill() // It may have ended already.
+		<-n.exited
+	}
+}
+
+// Freeze suspends the process: its connections stay open, and nothing answers on them.
+func (n *Node) Freeze() { n.signal(syscall.SIGSTOP) }
+
+// Thaw undoes Freeze.
+func (n *Node) Thaw() { n.signal(syscall.SIGCONT) }
+
+func (n *Node) signal(signal syscall.Signal) {
+	n.t.Helper()
+	if err := n.command.Process.Signal(signal); err != nil {
+		n.t.Fatalf("%s: %v", n.Name, err)
+	}
+}
+
+// Await fails the test unless the condition comes to hold.
+func Await(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}

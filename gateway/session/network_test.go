@@ -73,14 +73,12 @@ func expectError(t *testing.T, err error, code pgerr.Code, mentions ...string) {
 
 const placed = "select _cluster, id from t order by 1, 2"
 
-// twoClusters has a table t with row 1 on a and row 2 on b.
+// twoClusters has a table t with row 1 on a, which hosted it first, and row 2 on b.
 func twoClusters(t *testing.T) (client, map[string]*node.Node) {
 	query, operators := nodetest.Network(t, "a", "b")
 	c := connect(t, query)
-	c.run(`create table t (id int);
-		set tributary.cluster = a; insert into t values (1);
-		set tributary.cluster = b; insert into t values (2);
-		reset tributary.cluster`)
+	c.run("create table t (id int); set local tributary.cluster = a; insert into t values (1)")
+	c.run("set local tributary.cluster = b; insert into t values (2)")
 	return c, operators
 }
 
@@ -151,6 +149,12 @@ func TestDefinitionsStayIfTheRowsFail(t *testing.T) {
 	other.run("delete from t where id = 1")
 	c.fails("commit", pgerr.SerializationFailure, "they stay")
 	other.expect("select count(*) from u", "0")
+}
+
+func TestATransactionMayDropWhatItWrote(t *testing.T) {
+	c, _ := twoClusters(t)
+	c.run("begin; create table u as select 1; insert into t values (3); drop table t, u; create table t (id int); insert into t values (4); commit")
+	c.expect(placed, "a:4")
 }
 
 func TestALostConnectionRollsBack(t *testing.T) {
@@ -226,8 +230,11 @@ func TestAnOpenCursorBlocksNothing(t *testing.T) {
 	c.run("declare after cursor for select id from t; fetch after; delete from t where _cluster = 'a'")
 	for cursor, want := range map[string]int64{"before": 50002, "after": 40001} {
 		results, err := c.conn.Exec(t.Context(), "move all "+cursor).ReadAll()
-		if err != nil || results[0].CommandTag.RowsAffected() != want {
-			t.Errorf("%s has %v more rows (%v), want %d", cursor, results, err, want)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := results[0].CommandTag.RowsAffected(); got != want {
+			t.Errorf("%s has %d more rows, want %d", cursor, got, want)
 		}
 	}
 	c.run("declare unread cursor for select id from t; commit")

@@ -2,10 +2,11 @@ package testsql_test
 
 import (
 	"flag"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"go.uber.org/goleak"
 
 	"tributary/internal/pgtest"
 	"tributary/testsql/network"
@@ -15,7 +16,11 @@ import (
 
 var rewrite = flag.Bool("rewrite", false, "take the scripts' expected results from PostgreSQL")
 
-func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
+type withPostgres struct{ m *testing.M }
+
+func (w withPostgres) Run() int { return pgtest.Main(w.m) }
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(withPostgres{m}) }
 
 func TestScripts(t *testing.T) {
 	if *rewrite {

@@ -14,7 +14,8 @@ import (
 type commandLine struct {
 	EnvFile string `placeholder:"FILE" help:"Read TRIBUTARY_… variables from a file. Flags and the environment come first."`
 
-	Serve serve `cmd:"" help:"Run a node."`
+	Serve serve       `cmd:"" help:"Run a node."`
+	Demo  demonstrate `cmd:"" help:"Run a query node and three sites with a week of sensor data, until Ctrl-C."`
 }
 
 func main() {

@@ -9,23 +9,28 @@ import (
 	"tributary/ledger"
 )
 
+// listeners are the flags for a node's ports.
+type listeners struct {
+	PG   string `name:"pg" default:"127.0.0.1:32432" help:"Where to serve the PostgreSQL wire protocol."`
+	HTTP string `name:"http" default:"127.0.0.1:32149" help:"Where to serve /healthz."`
+	Peer string `default:"127.0.0.1:32148" help:"Where to serve other nodes, on TCP and UDP."`
+}
+
 type serve struct {
-	Name          string        `help:"The node's name, unique in the network. The host's name by default."`
-	Role          []ledger.Role `default:"operator,query" help:"Any of operator, query, publisher and master."`
-	Cluster       string        `help:"The operator's cluster. The node's name by default."`
-	Company       string        `help:"The company that the node's policies name."`
-	Data          string        `default:"./tributary-data" help:"The node's folder, locked while it runs."`
-	PG            string        `name:"pg" default:"127.0.0.1:32432" help:"Where to serve the PostgreSQL wire protocol."`
-	HTTP          string        `name:"http" default:"127.0.0.1:32149" help:"Where to serve /healthz."`
-	Peer          string        `default:"127.0.0.1:32148" help:"Where to serve other nodes, on TCP and UDP."`
-	Advertise     string        `placeholder:"ADDRESS" help:"What other nodes dial, if that is not --peer."`
-	Join          []string      `placeholder:"ADDRESS" help:"Peer addresses of other nodes, which may start later."`
-	Store         string        `default:"sqlite" help:"Where databases go: sqlite, or a postgres:// URL."`
-	StorePrefix   string        `placeholder:"TEXT" help:"What goes before the names of databases in a PostgreSQL store, so that nodes can share a server."`
-	Script        string        `placeholder:"FILE" help:"Commands and SQL to run at the start, one to a line."`
-	Secret        string        `help:"The network's secret. Not supported in this version."`
-	AdminPassword string        `help:"The administrator's password. Not supported in this version."`
-	LogLevel      slog.Level    `default:"info" help:"The least level to log: debug, info, warn or error."`
+	Name    string        `help:"The node's name, unique in the network. The host's name by default."`
+	Role    []ledger.Role `default:"operator,query" help:"Any of operator, query, publisher and master."`
+	Cluster string        `help:"The operator's cluster. The node's name by default."`
+	Company string        `help:"The company that the node's policies name."`
+	Data    string        `default:"./tributary-data" help:"The node's folder, locked while it runs."`
+	listeners
+	Advertise     string     `placeholder:"ADDRESS" help:"What other nodes dial, if that is not --peer."`
+	Join          []string   `placeholder:"ADDRESS" help:"Peer addresses of other nodes, which may start later."`
+	Store         string     `default:"sqlite" help:"Where databases go: sqlite, or a postgres:// URL."`
+	StorePrefix   string     `placeholder:"TEXT" help:"What goes before the names of databases in a PostgreSQL store, so that nodes can share a server."`
+	Script        string     `placeholder:"FILE" help:"Commands and SQL to run at the start, one to a line."`
+	Secret        string     `help:"The network's secret. Not supported in this version."`
+	AdminPassword string     `help:"The administrator's password. Not supported in this version."`
+	LogLevel      slog.Level `default:"info" help:"The least level to log: debug, info, warn or error."`
 }
 
 func (s *serve) Run(ctx context.Context) error {

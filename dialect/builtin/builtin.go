@@ -8,6 +8,7 @@ import (
 	"tributary/dialect/function"
 	"tributary/dialect/function/aggregate"
 	"tributary/dialect/function/arithmetic"
+	"tributary/dialect/function/array"
 	"tributary/dialect/function/system"
 	"tributary/dialect/function/temporal"
 	"tributary/dialect/function/text"
@@ -24,6 +25,7 @@ var table = sync.OnceValue(func() *index {
 	t.all = slices.Concat(
 		aggregate.Entries(),
 		arithmetic.Entries(),
+		array.Entries(),
 		system.Entries(),
 		temporal.Entries(),
 		text.Entries(),

@@ -51,10 +51,15 @@ func objectName(kind pg.ObjectType) string {
 	return enumWords(kind.String())
 }
 
+var databaseOptions = strings.Fields(`owner template encoding strategy locale lc_collate lc_ctype icu_locale locale_provider
+	collation_version tablespace allow_connections connection_limit is_template oid`)
+
 func createDatabase(n *pg.CreatedbStmt) plan.Statement {
 	for _, option := range options(n.Options) {
 		word, _ := wordOf(option.Arg)
 		switch name := option.Defname; {
+		case !slices.Contains(databaseOptions, name):
+			fail(option.Location, pgerr.SyntaxError, `option "%s" not recognized`, name)
 		case option.Arg == nil: // DEFAULT
 		case name == "encoding":
 			checkUTF8(option)

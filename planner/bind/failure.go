@@ -42,6 +42,9 @@ func placed(e *tree.Expr, at location) *tree.Expr {
 
 // start is where the text of e begins.
 func start(e *tree.Expr) location {
+	if e == nil {
+		return nowhere
+	}
 	at := location(e.Pos) - 1
 	if len(e.Args) > 0 {
 		if first := start(e.Args[0]); first >= 0 && (first < at || at < 0) {

@@ -17,8 +17,8 @@ type insertion struct {
 	write *plan.Write
 	// positions says which column each given value is for.
 	positions []int
-	// listed says that the statement named the columns.
-	listed   bool
+	// listed holds where the statement named each column, if it did.
+	listed   []location
 	override pg.OverridingKind
 }
 
@@ -40,14 +40,14 @@ func columnPosition(t *schema.Table, name string, at location) int {
 }
 
 func (in *insertion) list(name string, at location) {
-	if !in.listed {
-		in.listed, in.positions = true, nil
+	if in.listed == nil {
+		in.positions = nil
 	}
 	position := columnPosition(in.write.Table, name, at)
 	if slices.Contains(in.positions, position) {
 		fail(at, pgerr.DuplicateColumn, `column "%s" specified more than once`, name)
 	}
-	in.positions = append(in.positions, position)
+	in.positions, in.listed = append(in.positions, position), append(in.listed, at)
 }
 
 // row makes a whole row of the given values, among which nil is DEFAULT.
@@ -55,9 +55,9 @@ func (in *insertion) row(given []*tree.Expr) []*tree.Expr {
 	t := in.write.Table
 	switch {
 	case len(given) > len(in.positions):
-		fail(nowhere, pgerr.SyntaxError, "INSERT has more expressions than target columns")
-	case len(given) < len(in.positions) && in.listed:
-		fail(nowhere, pgerr.SyntaxError, "INSERT has more target columns than expressions")
+		fail(start(given[len(in.positions)]), pgerr.SyntaxError, "INSERT has more expressions than target columns")
+	case len(given) < len(in.listed):
+		fail(in.listed[len(given)], pgerr.SyntaxError, "INSERT has more target columns than expressions")
 	}
 	row := make([]*tree.Expr, len(t.Columns))
 	for i, e := range given {
@@ -146,14 +146,14 @@ func (in *insertion) valueRows(s *scope, lists []*pg.Node) *tree.Rel {
 	var writtenNull []int
 	for _, list := range lists {
 		nodes := list.GetList().Items
-		if len(nodes) != len(lists[0].GetList().Items) {
-			fail(nowhere, pgerr.SyntaxError, "VALUES lists must all be the same length")
-		}
 		given := make([]*tree.Expr, len(nodes))
 		for i, node := range nodes {
 			if node.GetSetToDefault() == nil {
 				given[i] = s.in(valuesClause, node)
 			}
+		}
+		if len(nodes) != len(lists[0].GetList().Items) {
+			fail(start(given[0]), pgerr.SyntaxError, "VALUES lists must all be the same length")
 		}
 		rel.Rows = append(rel.Rows, in.row(given))
 		for i, e := range given {

@@ -34,7 +34,11 @@ func (q *selection) orderBy(nodes []*pg.Node) {
 	for _, node := range nodes {
 		n := node.GetSortBy()
 		target := q.targetOf(n.Node, orderByClause)
-		key := q.sortKey(n, q.targets[target].expr)
+		e := q.targets[target].expr
+		if at := max(n.Node.GetColumnRef().GetLocation(), n.Node.GetAConst().GetLocation()); at > 0 {
+			e = placed(tree.Null(e.Type), at)
+		}
+		key := q.sortKey(n, e)
 		if !slices.ContainsFunc(q.order, func(k targetKey) bool { return k.target == target }) {
 			q.order = append(q.order, targetKey{target, key.Descending, key.NullsFirst})
 		}

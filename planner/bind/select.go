@@ -13,17 +13,17 @@ import (
 // result is a bound query.
 type result struct {
 	rel *tree.Rel
-	// untyped holds, for each column that is a literal or a parameter with no type yet, that
-	// expression. A set operation or an INSERT uses it in place of the column, which is NULL.
-	untyped []*tree.Expr
+	// written holds the select list, if the query has one. A literal or a parameter in it may
+	// have no type yet: a set operation or an INSERT then uses it in place of the column, which is NULL.
+	written []target
 }
 
 // values gives the expressions that read r's columns.
 func (r result) values() []*tree.Expr {
 	values := tree.Refs(r.rel.Output())
-	for i, e := range r.untyped {
-		if e != nil {
-			values[i] = e
+	for i, t := range r.written {
+		if values[i] = placed(values[i], start(t.expr)); isUnknown(t.expr) {
+			values[i] = t.expr
 		}
 	}
 	return values
@@ -114,10 +114,10 @@ func (q *selection) over(rel *tree.Rel, n *pg.SelectStmt) result {
 
 // finish computes the targets, and then applies DISTINCT, ORDER BY and LIMIT.
 func (q *selection) finish(rel *tree.Rel, distinct bool, n *pg.SelectStmt) result {
-	items, untyped := make([]tree.Item, len(q.targets)), make([]*tree.Expr, q.width)
+	items := make([]tree.Item, len(q.targets))
 	for i, t := range q.targets {
 		if q.keepUntyped && isUnknown(t.expr) {
-			untyped[i], t.expr = t.expr, tree.Null(types.Text)
+			t.expr = tree.Null(types.Text)
 		}
 		items[i] = q.item(t.name, q.typed(t.expr))
 	}
@@ -141,7 +141,7 @@ func (q *selection) finish(rel *tree.Rel, distinct bool, n *pg.SelectStmt) resul
 	if len(rel.Output()) > q.width {
 		rel = rel.Projected(tree.Pass(columns[:q.width]))
 	}
-	return result{rel, untyped}
+	return result{rel, q.targets[:q.width]}
 }
 
 func (s *scope) valueRows(lists []*pg.Node) *tree.Rel {

@@ -51,6 +51,9 @@ func syntaxError(text string, err error) error {
 		return pgerr.New(pgerr.SyntaxError, "%v", err)
 	}
 	failure := pgerr.New(pgerr.SyntaxError, "%s", cause.Message)
+	if cause.Funcname == "report_invalid_encoding" { // the parser hands on no SQLSTATE, only who raised the error
+		failure.Code = pgerr.CharacterNotInRepertoire
+	}
 	if cause.Cursorpos <= 0 {
 		return failure
 	}

@@ -200,7 +200,7 @@ func (r *renderer) let(e *tree.Expr) string {
 		c.Args = []*tree.Expr{r.alias(value, e.Args[0].Type), e.Args[1]}
 		return r.inGo(&c)
 	}
-	if volatile(e.Args[0]) {
+	if e.Args[0].Any(isVolatile) {
 		r.ok(pgerr.Unsupported("comparing a volatile expression with several subqueries"))
 	}
 	r.aliases[e.Column] = value

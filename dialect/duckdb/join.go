@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tributary/dialect/eval"
+	"tributary/dialect/pgerr"
 	"tributary/dialect/tree"
 )
 
@@ -65,6 +66,9 @@ func (r *renderer) source(in relation, keyword string) string {
 func (r *renderer) outerJoin(q *tree.Rel) relation {
 	left, right, conditions := q.In(), q.Inputs[1], tree.Conjuncts(q.Where)
 	on := tree.And(conditions...)
+	if q.Join == tree.FullJoin && (on.HasSubquery() || len(q.Outer()) > 0) {
+		return r.relation(r.fullJoinAsUnion(q, on))
+	}
 	// DuckDB takes no subquery, outer column or lateral side in a left join's condition, but takes them all in a lateral filter.
 	if q.Join == tree.LeftJoin && (on.HasSubquery() || !on.Reads().Within(tree.SetOf(q.Output())) || right.Outer().Meets(tree.SetOf(left.Output()))) {
 		right, conditions = right.Filtered(conditions...), nil
@@ -73,6 +77,17 @@ func (r *renderer) outerJoin(q *tree.Rel) relation {
 	from := r.source(r.relation(left), "") + " " + strings.ToUpper(string(q.Join)) + " JOIN " +
 		r.source(r.relation(right), lateral(right, tree.SetOf(left.Output()))) + " ON " + strings.Join(terms[:max(len(terms)-1, 1)], " AND ")
 	return r.table(relation{from: from}.query([]string{"*"}, ""))
+}
+
+// fullJoinAsUnion is a left join, and then the right side's unmatched rows. It computes each side twice.
+func (r *renderer) fullJoinAsUnion(q *tree.Rel, on *tree.Expr) *tree.Rel {
+	left, right := q.In(), q.Inputs[1]
+	if tree.Exists(q).Any(isVolatile) {
+		r.ok(pgerr.Unsupported("a volatile function in a FULL JOIN that has a subquery in its condition or reads an outer column"))
+	}
+	nulls := each(left.Output(), func(c tree.Column) tree.Item { return r.ids.Item("", tree.Null(c.Type)) })
+	unmatched := right.Filtered(tree.Not(tree.Exists(left.Filtered(on)))).Projected(append(nulls, tree.Pass(right.Output())...))
+	return &tree.Rel{Op: tree.Union, Columns: q.Output(), Inputs: []*tree.Rel{left.Joined(tree.LeftJoin, right, on), unmatched}}
 }
 
 // reach is a set of a product's sources, and whether anything outside them is read.

@@ -120,4 +120,7 @@ func bindsForSubquery(e *tree.Expr) bool {
 	return e.Args[1].Any(func(inner *tree.Expr) bool { return inner.Query != nil && inner.Reads()[e.Column] })
 }
 
+func isVolatile(e *tree.Expr) bool { return builtin.OwnVolatility(e) == function.Volatile }
+
+// volatile also counts the functions that read the session, as some change it.
 func volatile(e *tree.Expr) bool { return builtin.Volatility(e) >= function.Volatile }

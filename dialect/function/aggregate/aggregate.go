@@ -21,7 +21,7 @@ import (
 
 // Entries lists the family's functions.
 func Entries() []*function.Function {
-	return slices.Concat(counts(), sums(), limbs(), averages(), extremes(), bookends(), bitwise(),
+	return slices.Concat(counts(), sums(), limbs(), overflowChecks(), averages(), extremes(), bookends(), bitwise(),
 		exactVariances(), moments(), statistics(), collectors(), orderedSets(), windows())
 }
 

@@ -73,7 +73,7 @@ func sums() []*function.Function {
 		" WHEN sum($1) = 9e999 AND max($1) < 9e999 OR sum($1) = -9e999 AND min($1) > -9e999 THEN 'overflow'" +
 		" WHEN count($1) > 0 THEN coalesce(sum($1), 'NaN') END")
 	interval := sum(types.Interval, types.Interval, reducing(addIntervals), "sum")
-	interval.DuckDB = nil
+	float8.DuckDB, interval.DuckDB = nil, nil
 
 	// merge_sums adds partial sums in their own type, which has room for the whole.
 	mergeIntegers := sum(types.Int8, types.Int8, reducing(addIntegers), "merge_sums")

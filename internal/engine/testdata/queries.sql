@@ -13,7 +13,7 @@ select id from t offset -1
 select array[array[1, 2], array[id, null]], array[null::int[], null], (row(id, name)).f2 from k
 select array[array[1], array[id, 2]] from k
 select id in (0, 1, 3, 4, 5, null), n in (1, 2, 3, 4, 1.50), id = any ('{1,null}'), id <> all ('{}'), id between 1 and n from k
-select case when id = 0 then 0 else 1 / id end, coalesce(id, 1 / 0 + id), id = 0 or 1 / id = 1, id <> 0 and 1 / id = 1 from (select id from k where id < 0) e
+select case when id = 0 then 0 else 1 / id end, coalesce(id, 1 / (id - id)), id = 0 or 1 / id = 1, id <> 0 and 1 / id = 1 from k
 -- Sorting and limits
 select * from t order by id
 select id from t order by n desc nulls last, iv, j desc, id
@@ -43,7 +43,9 @@ select id from t where s::int = 12 and s = '12' order by id
 select id from t where g <> 0 and 10 / g > 3 and 100 / (10 / g) > 1 order by id
 select id, g = 0 or 10 / g > 3, g <> 0 and 10 / g > 3, coalesce(id, 1 / (id - id)) from t order by id
 select v from (select s::int as v from t where s = '12') x where v > 3 order by 1
-select count(*) from (select s::int as v from (select (array['x', '12'])[1 + i % 2] s from generate_series(1, 300000) i) y where length(s) * 2 = 4) x where v > 3
+select count(*) from (select s::int as v from (select case when (a.id + b.id + c.id) % 900 = 100 then '12' else 'x' end s from t a, t b, t c offset 0) y where s like '%1_%') x where v > 3
+select count(*) from (select s::int as v from (select case when (a.id + b.id + c.id) % 90 = 10 then 'x' else '12' end s from t a, t b, t c offset 0) y where s ~ '^[0-9]+$') x where v > 30
+select count(*) from (select 5 / n as v from (select (a.id + b.id + c.id) % 90 n from t a, t b, t c offset 0) y where n <> 0) x where v > 30
 select t.id from t join k on k.id = t.g where k.name = 'one' and 10 / k.id > 1 and t.s = '12' and t.s::int > k.id order by 1
 select t.id from t join k on k.id = t.s::int - 11 where t.s = '12' order by 1
 select sum(10 / g) filter (where g <> 0), array_agg(s::int order by id) filter (where s = '12') from t
@@ -83,7 +85,12 @@ select count(*) from (select random() as r from t) s where r <> r
 select count(distinct gen_random_uuid()) from t
 select id, (select sum(t.id + k.id) from t where t.g = k.id), (select count(*) + k.id from t where t.g = k.id), (select array_agg(t.id order by t.id) from t where t.g = k.id and t.id < 9) from k
 select id, (select avg(n) from t where t.g = k.id), (select stddev(f) from t where t.g = k.id), (select coalesce(sum(n), -1) from t where t.g = k.id) from k
+select sum(f + 1e308) from t
+select sum(distinct f * 1e307) from t where f > 0
+select sum(3e38::real) from t
+select variance(f * 1e200) from t
 -- Joins
+select t.id, k.id from t full join k on t.g = k.id and t.id in (select parent + 5 from k)
 select t.id, k.id from t join k on t.n = k.n
 select t.id, k.id from t join k on t.d = k.d or t.c = k.c
 select t.id, k.id from t join k on t.n < k.d and t.id = k.id + 1
@@ -116,6 +123,7 @@ select id, case id + 1 when (select 2) then 'a' when (select max(id) + 1 from k)
 select id, nullif((select max(g) from t where g <= k.id), 1) from k
 select * from (values ((select count(*) from k)), (2)) v
 select id, (select array_agg(x) from generate_series(1, k.id) x) from k
+select id, (select max(id) from k i where i.id <= k.id) + 1 = any (array[1, parent]), id::numeric = any ((select array_agg(n) from k)::numeric[]) from k
 -- Set operations
 select d from t union select d from k
 select count(*) from (select n from t union select n from k) s
@@ -164,6 +172,7 @@ select g, rank() over (order by sum(n) desc), sum(count(*)) over () from t group
 select * from (select g, id, row_number() over (partition by g order by n desc, id) as place from t) s where place <= 2
 select id, count(*) over (partition by g), max(f) over (partition by g) from t
 select id, (select max(r) from (select rank() over (order by n) r from t where g = k.id) s) from k
+select id, first_value(x) over (order by x desc), x from (select id, -0.0::float8 * id as x from k) s
 -- Expressions that mix DuckDB and Go
 select id, case when b then d else n end, coalesce(d, 0.125), greatest(d, n, 2), case g when 1 then iv end from t order by id
 select id, f * f / 2 + f * f / 3 - f * (f + 1) * (f + 2) * (f + 3) / 7 / 5 / 3, to_char(ts + iv, 'YYYY-MM-DD HH24') || upper(s) from t order by id

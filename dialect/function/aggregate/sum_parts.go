@@ -61,11 +61,34 @@ func limbs() []*function.Function {
 	}
 }
 
+// overflowChecks tell an overflow from an infinite input, which DuckDB's sum of floats does not.
+func overflowChecks() []*function.Function {
+	finite := func(v types.Value) bool { return math.Abs(v.Float()) <= math.MaxFloat64 }
+	return []*function.Function{
+		{Name: "unchecked_sum", Args: function.Of(types.Float8), Result: types.Float8, Internal: true, DuckDB: function.Always("sum($1)"),
+			Aggregate: &function.Aggregate{Start: reducing(addFloats)}},
+		{Name: "is_finite", Args: function.Of(types.Float8), Result: types.Bool, Safe: true, Internal: true, DuckDB: function.Always("isfinite($1)"),
+			Eval: func(_ *function.Call, args []types.Value) (types.Value, error) {
+				return types.NewBool(finite(args[0])), nil
+			}},
+		{Name: "checked_sum", Args: function.Of(types.Float8, types.Bool), Result: types.Float8, Internal: true,
+			DuckDB: function.Always("CASE WHEN $2 AND NOT isfinite($1) THEN fail('22003', 'value out of range: overflow') ELSE $1 END"),
+			Eval: func(_ *function.Call, args []types.Value) (types.Value, error) {
+				if args[1].Bool() && !finite(args[0]) {
+					return types.Null, types.ErrFloatOverflow
+				}
+				return args[0], nil
+			}},
+	}
+}
+
 func sumInParts(b function.Builder, x *tree.Expr) *tree.Expr {
 	switch {
 	case x.Type.Is(types.KindNumeric) && !summable(x.Type):
 		return b.Call("join_limbs", b.Aggregate("max", b.Call("limb_scale", x)), b.Aggregate("sum", b.Call("limb_whole", x)),
 			b.Aggregate("sum", b.Call("limb_fraction", x)), b.Aggregate("sum_excess", b.Call("limb_excess", x)))
+	case x.Type.Is(types.KindFloat8):
+		return b.Call("checked_sum", b.Aggregate("unchecked_sum", x), b.Aggregate("bool_and", b.Call("is_finite", x)))
 	case x.Type.Is(types.KindInterval):
 		part := func(i int64) *tree.Expr {
 			return b.Aggregate("sum", b.Call("interval_part", x, tree.Const(types.Int4, types.NewInt(i))))

@@ -36,11 +36,19 @@ func (r *renderer) goKey(e *tree.Expr) string {
 	})
 }
 
+// sortKey is key, but never a float column itself: DuckDB would read it back from the sorted key, in which -0 is 0.
+func (r *renderer) sortKey(e *tree.Expr) string {
+	if e.Type.IsFloat() {
+		return "(" + r.expr(e) + " + " + typed("0", e.Type) + ")"
+	}
+	return r.key(e)
+}
+
 func (r *renderer) sortTerms(order []tree.SortKey) []string {
 	var terms []string
 	for _, k := range order {
 		if k.Expr.Op != tree.OpConst {
-			terms = append(terms, r.key(k.Expr)+direction(k))
+			terms = append(terms, r.sortKey(k.Expr)+direction(k))
 		}
 	}
 	return terms

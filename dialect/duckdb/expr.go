@@ -57,7 +57,8 @@ func (r *renderer) expr(e *tree.Expr) string {
 		return r.let(e)
 	case tree.OpAnyElement:
 		if bindsForSubquery(e) {
-			return r.expr(r.anyElementAsSubquery(e))
+			r.ok(pgerr.Unsupported("a subquery that reads the element of ANY or ALL"))
+			return ""
 		}
 	}
 	return r.inGo(e)

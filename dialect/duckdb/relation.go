@@ -205,10 +205,7 @@ func (r *renderer) sort(q *tree.Rel) relation {
 		if k.Expr.Op == tree.OpConst {
 			continue
 		}
-		name := r.key(k.Expr)
-		if k.Expr.Type.IsFloat() { // DuckDB reads a column back from its sort key, in which -0 is 0
-			name = "(" + name + " + " + typed("0", k.Expr.Type) + ")"
-		}
+		name := r.sortKey(k.Expr)
 		if name != ColumnName(k.Expr.Column) || !present[k.Expr.Column] {
 			sql := name
 			name = r.fresh("o")
@@ -264,6 +261,6 @@ func (r *renderer) first(in relation, columns []tree.Column, keys []*tree.Expr, 
 	keys, order = each(keys, s.value), s.order(order)
 	order = slices.DeleteFunc(order, func(k tree.SortKey) bool { return slices.ContainsFunc(keys, k.Expr.Equal) })
 	in = s.onto(in)
-	window := clause("PARTITION BY", each(keys, r.key)) + clause("ORDER BY", append(r.sortTerms(order), in.order.terms...))
+	window := clause("PARTITION BY", each(keys, r.sortKey)) + clause("ORDER BY", append(r.sortTerms(order), in.order.terms...))
 	return r.table(in.query([]string{"*"}, " QUALIFY row_number() OVER ("+window+") = 1"))
 }

@@ -29,7 +29,7 @@ func (r *renderer) setOperation(q *tree.Rel) relation {
 func (r *renderer) setOperationByKeys(q *tree.Rel, sides []string) relation {
 	side, number, matches := r.fresh("n"), r.fresh("n"), r.fresh("n")
 	both := r.table("SELECT 0, * FROM "+sides[0]+" UNION ALL SELECT 1, * FROM "+sides[1], append([]string{side}, columnNames(q.Columns)...)...)
-	equal := clause("PARTITION BY", each(tree.Refs(q.Columns), r.key))
+	equal := clause("PARTITION BY", each(tree.Refs(q.Columns), r.sortKey))
 	out := r.extended(both, "row_number() OVER ("+equal+" ORDER BY "+side+") AS "+number, "sum("+side+") OVER ("+equal+") AS "+matches)
 	test := " <= "
 	if q.Op == tree.Except {

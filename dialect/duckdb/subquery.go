@@ -1,7 +1,6 @@
 package duckdb
 
 import (
-	"tributary/dialect/builtin"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
@@ -39,21 +38,4 @@ func atMostOneRow(q *tree.Rel) bool {
 		return atMostOneRow(q.In())
 	}
 	return false
-}
-
-// anyElementAsSubquery tests each element in a relation of them, where a subquery can see it.
-func (r *renderer) anyElementAsSubquery(e *tree.Expr) *tree.Expr {
-	array := e.Args[0]
-	elements := &tree.Rel{Op: tree.Expand, Inputs: []*tree.Rel{tree.OneRow()}, Funcs: []*tree.Expr{builtin.Call("unnest", array)},
-		Columns: []tree.Column{{ID: e.Column, Type: array.Type.Element().Bare()}, {ID: r.ids.Next(), Type: types.Int8}}}
-	element := elements.Columns[0].Ref()
-	test := e.Args[1].Rewrite(func(inner *tree.Expr) *tree.Expr {
-		if inner.Op == tree.OpColumn && inner.Column == e.Column {
-			return tree.Cast(element, inner.Type)
-		}
-		return inner
-	})
-	holds := tree.Test(tree.OpAnyRow, tree.Bool(true))
-	holds.Test, holds.Query = tree.OpEq, elements.Projected([]tree.Item{r.ids.Item("", test)})
-	return tree.If(tree.IsNull(array), tree.Null(types.Bool), holds)
 }

@@ -34,7 +34,7 @@ func (r *renderer) window(q *tree.Rel) relation {
 func (s *stage) stagedKey(e *tree.Expr) string {
 	e = s.value(e)
 	if ordered(e.Type) {
-		return s.expr(e)
+		return s.sortKey(e)
 	}
 	for _, known := range s.keys {
 		if known.of.Equal(e) {
@@ -118,7 +118,7 @@ func (r *renderer) line(key *tree.Expr, offsets []*tree.Expr) line {
 	case t.IsInteger():
 		return uniform(func(e *tree.Expr) string { return wide(r.expr(e)) })
 	case t.IsFloat():
-		return uniform(func(e *tree.Expr) string { return r.as(e, types.Float8) })
+		return uniform(func(e *tree.Expr) string { return r.sortKey(tree.Cast(e, types.Float8)) })
 	case t.Is(types.KindInterval):
 		return uniform(func(e *tree.Expr) string { return r.derived(e, types.Decimal(types.MaxPrecision, 0), span) })
 	case t.Is(types.KindTime):

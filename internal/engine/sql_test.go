@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"errors"
 	"flag"
 	"math"
 	"os"
@@ -94,7 +95,7 @@ func newMirror(t *testing.T) *mirror {
 // ask gives PostgreSQL's answer.
 func (m *mirror) ask(sql string) (texts [][]string, _ error) {
 	result := m.conn.ExecParams(m.env.Context, sql, nil, nil, nil, nil).Read()
-	if failure, ok := result.Err.(*pgconn.PgError); ok {
+	if failure, ok := errors.AsType[*pgconn.PgError](result.Err); ok {
 		return nil, pgerr.New(pgerr.Code(failure.Code), "%s", failure.Message)
 	}
 	for _, row := range result.Rows {

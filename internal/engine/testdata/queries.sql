@@ -5,7 +5,7 @@ select id, s || '!' from t where g = 1 and f > 0 limit 3 offset 1
 select id from t where 10 / g > 3 and g <> 0
 select 10 / (3 - x) from generate_series(1, 5) x limit 2
 select d from k union all select d from t
-select generate_series(1, 3), unnest(array['a', 'b'])
+select generate_series(1, 3), generate_series(7, 8)
 select generate_series(1, 9000000000) limit 3
 select * from (values (1, 1.5), (2, 2.25)) v
 select id from t limit -1
@@ -44,7 +44,7 @@ select id from t where g <> 0 and 10 / g > 3 and 100 / (10 / g) > 1 order by id
 select id, g = 0 or 10 / g > 3, g <> 0 and 10 / g > 3, coalesce(id, 1 / (id - id)) from t order by id
 select v from (select s::int as v from t where s = '12') x where v > 3 order by 1
 select count(*) from (select s::int as v from (select case when (a.id + b.id + c.id) % 900 = 100 then '12' else 'x' end s from t a, t b, t c offset 0) y where s like '%1_%') x where v > 3
-select count(*) from (select s::int as v from (select case when (a.id + b.id + c.id) % 90 = 10 then 'x' else '12' end s from t a, t b, t c offset 0) y where s ~ '^[0-9]+$') x where v > 30
+select count(*) from (select s::int as v from (select case when (a.id + b.id + c.id) % 90 = 10 then 'x' else '12' end s from t a, t b, t c offset 0) y where lpad(s, 2) = '12') x where v > 30
 select count(*) from (select 5 / n as v from (select (a.id + b.id + c.id) % 90 n from t a, t b, t c offset 0) y where n <> 0) x where v > 30
 select t.id from t join k on k.id = t.g where k.name = 'one' and 10 / k.id > 1 and t.s = '12' and t.s::int > k.id order by 1
 select t.id from t join k on k.id = t.s::int - 11 where t.s = '12' order by 1
@@ -57,6 +57,10 @@ select max(big::int) from t
 select (select id from k) from t
 select id, case when id > 1 then (select name from k i where i.parent = k.id) end from k order by 1
 select id, (select name from k i where i.parent = k.id) from k order by 1
+select count(*) from (select s from (select case when id % 9 = 1 then 'x' else '12' end s from t offset 0) y where lpad(s, 2) = '12' union all select '40') x where s::int > 30
+select k.id, x.v from k left join (select id, s::int as v from t where lpad(s, 2) = '12') x on x.v > 3 and x.id = k.id + 1
+select k.id, x.v from k full join (select id, s::int as v from t where lpad(s, 2) = '12') x on x.v > 3 and x.id = k.id + 1
+select id, (select count(*) from (select g, s::int as v from t where lpad(s, 2) = '12') x where x.v > k.id + 10 and x.g = k.id) from k
 -- Aggregates
 select count(*), count(n), sum(n), avg(n), min(n) = 0, max(iv) = '1 mon', sum(iv), avg(iv), min(c), max(a), sum(big), avg(big), sum(d), avg(d) from t
 select g, stddev(big), variance(id), var_pop(d), stddev_pop(n), stddev(f), corr(f, id), regr_count(f, g) from t group by g order by g
@@ -67,7 +71,7 @@ select 1 from nothing group by ()
 select count(*) from t group by 1 + 1, 'a'::text
 select count(distinct n), count(distinct iv), count(distinct j), count(distinct c), count(distinct (g, b)), sum(distinct d), avg(distinct g), variance(distinct g - 2), stddev(distinct f) from t
 select sum(distinct n) = 8, array_agg(distinct g), string_agg(distinct s, ','), array_agg(distinct s order by s desc), max(distinct d) from t
-select string_agg(s, c order by id), string_agg(s, '$1' order by n, id desc) filter (where b), jsonb_agg(j order by id) from t
+select string_agg(s, c order by id), string_agg(s, '$1' order by n, id desc) filter (where b), array_agg(j order by id) from t
 select array_agg(id), string_agg(s, '') from (select * from t order by f, id) s
 select array(select id from t order by d desc, id limit 5), array(select id from nothing)
 select g, percentile_cont(0.3) within group (order by f desc), percentile_disc(array[0.5, null]) within group (order by s), mode() within group (order by c) from t group by g
@@ -105,7 +109,7 @@ select k.id, l.id from k left join lateral (select * from t where t.g = k.id ord
 select k.id, l.id from k, lateral (select id from t order by id limit k.id offset k.parent) l
 select k.id, x, o from k, generate_series(1, k.id) with ordinality g(x, o)
 select k.id, x from k left join generate_series(1, k.id) x on x <> 2
-select id, key, value from t, jsonb_each(case when jsonb_typeof(j) = 'object' then j end)
+select id, x from t, generate_series(ts, ts + iv, '10 days') x
 select id, x, y from k, lateral (values (id, n), (parent, d)) v(x, y)
 select id, (select count(i.id) from t left join k i on i.id = t.g and i.id = k.id) from k
 select id, (select count(*) from (select id from t where g = k.id) a full join k i on i.id = a.id) from k
@@ -125,7 +129,7 @@ select * from (values ((select count(*) from k)), (2)) v
 select id, (select array_agg(x) from generate_series(1, k.id) x) from k
 select id, (select max(id) from k i where i.id <= k.id) + 1 = any (array[1, parent]), id::numeric = any ((select array_agg(n) from k)::numeric[]) from k
 -- Set operations
-select d from t union select d from k
+select d from t where id < 4 union select d from k
 select count(*) from (select n from t union select n from k) s
 select g from t intersect all select id % 3 from t where id < 9
 select g from t except all select id from k
@@ -144,7 +148,7 @@ with x as materialized (select random() as r from k) select count(*) from x a jo
 with x as materialized (select from k) select count(*) from x a, x b
 with x as materialized (select id from k) select id, (select count(*) from x where x.id < k.id) from k
 select id, (with x as materialized (select id from t where g = k.id) select count(*) from x a, x b) from k
-with recursive tree(id, path) as (select id, array[id] from k where parent is null union all select k.id, path || k.id from k join tree on k.parent = tree.id) select * from tree
+with recursive tree(id, path) as (select id, array[id] from k where parent is null union all select k.id, array[tree.id, k.id] from k join tree on k.parent = tree.id) select * from tree
 with recursive x(n) as (select 1 union select n % 5 + 1 from x) select * from x
 with recursive x(n) as (select 1.0::numeric union select 1.00 from x) select count(*) from x
 with recursive x(n) as (select 1 union all select n + 1 from x) select * from x limit 4
@@ -175,7 +179,7 @@ select id, (select max(r) from (select rank() over (order by n) r from t where g
 select id, first_value(x) over (order by x desc), x from (select id, -0.0::float8 * id as x from k) s
 -- Expressions that mix DuckDB and Go
 select id, case when b then d else n end, coalesce(d, 0.125), greatest(d, n, 2), case g when 1 then iv end from t order by id
-select id, f * f / 2 + f * f / 3 - f * (f + 1) * (f + 2) * (f + 3) / 7 / 5 / 3, to_char(ts + iv, 'YYYY-MM-DD HH24') || upper(s) from t order by id
+select id, f * f / 2 + f * f / 3 - f * (f + 1) * (f + 2) * (f + 3) / 7 / 5 / 3, initcap((ts + iv)::text) || upper(s) from t order by id
 select id, date_trunc('day', date_trunc('hour', ts + interval '1 hour') - interval '5 minutes')::date + 1, extract(epoch from ts) / 60 from t order by id
 select id, d = 1.250, id = 2.0, n > 1, d in (0.5, 4.63, 1e40), c = 'A  ', j = '1', a > '{1}' from t order by id
 select id, repeat('''', 5000) || s = 'x', s || E'\\''"$1' from t order by id

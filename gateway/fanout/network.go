@@ -31,6 +31,8 @@ type Network struct {
 	TempDir   string
 	// Catalog is nil on a node that has no system catalogs.
 	Catalog Catalog
+
+	sizes sizes
 }
 
 // Catalog is the relations that describe the network itself.

@@ -16,7 +16,7 @@ func (x *execution) statement() *fanout.Statement {
 }
 
 func (x *execution) splitting(s *fanout.Statement) split.Context {
-	return split.Context{Network: s, Env: x.env, Params: x.args, Pushdown: x.Settings().Pushdown}
+	return split.Context{Network: s, Env: x.env, Params: x.args, Pushdown: x.Settings().Pushdown, Rows: s.Rows}
 }
 
 // query starts a query. Its work lasts until the reader is closed.

@@ -3,7 +3,7 @@ GO ?= go
 GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
 # The packages whose goroutines share state. SQLite under the race detector is too slow for every test.
-CONCURRENT = ./gossip/... ./internal/peer/... ./internal/spool/... ./internal/node/... ./gateway/pgwire/... ./gateway/session/...
+CONCURRENT = ./gossip/... ./internal/peer/... ./internal/spool/... ./internal/node/... ./gateway/pgwire/... ./gateway/session/... ./operator
 
 .PHONY: build demo test race lint clean
 
@@ -18,6 +18,7 @@ test:
 
 race:
 	$(GO) test -race -timeout 5m $(CONCURRENT)
+	$(GO) test -race -timeout 3m ./testsql -run 'Scripts/sqlite-clusters/(aggregates|copy|joins|order|writes)'
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change:" $$unformatted; exit 1; }

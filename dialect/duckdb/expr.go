@@ -42,7 +42,9 @@ func (r *renderer) expr(e *tree.Expr) string {
 	case tree.OpCall, tree.OpCast:
 		return r.applied(e)
 	case tree.OpEq, tree.OpNe, tree.OpLt, tree.OpLe, tree.OpGt, tree.OpGe, tree.OpNotDistinct, tree.OpIn:
-		return r.comparison(e)
+		if len(e.Args) <= longestList || e.HasSubquery() {
+			return r.comparison(e)
+		}
 	case tree.OpAnd, tree.OpOr:
 		return r.connective(e)
 	case tree.OpNot:
@@ -72,8 +74,11 @@ func (r *renderer) native(e *tree.Expr) bool {
 	case tree.OpAnd, tree.OpOr, tree.OpNot, tree.OpIsNull, tree.OpCase, tree.OpCoalesce:
 		return true
 	}
-	return (e.Op.IsComparison() || e.Op == tree.OpNotDistinct || e.Op == tree.OpIn) && alike(e.Args) != nil
+	return (e.Op.IsComparison() || e.Op == tree.OpNotDistinct || e.Op == tree.OpIn) && len(e.Args) <= longestList && alike(e.Args) != nil
 }
+
+// longestList is the most members of an IN that DuckDB is given: planning one costs it as much as Go takes for hundreds of rows.
+const longestList = 500
 
 func (r *renderer) column(id tree.ColumnID) string {
 	if sql, ok := r.aliases[id]; ok {

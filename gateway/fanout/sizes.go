@@ -15,7 +15,7 @@ import (
 
 const (
 	// longestCount is how long a table may take to count before it is taken to be large.
-	longestCount = 250 * time.Millisecond
+	longestCount = time.Second
 	// A count is kept this many times as long as it took, which bounds the share of time spent counting.
 	keptFor = 200
 )

@@ -9,6 +9,7 @@ import (
 	"tributary/dialect/function/aggregate"
 	"tributary/dialect/function/arithmetic"
 	"tributary/dialect/function/array"
+	"tributary/dialect/function/json"
 	"tributary/dialect/function/system"
 	"tributary/dialect/function/temporal"
 	"tributary/dialect/function/text"
@@ -26,6 +27,7 @@ var table = sync.OnceValue(func() *index {
 		aggregate.Entries(),
 		arithmetic.Entries(),
 		array.Entries(),
+		json.Entries(),
 		system.Entries(),
 		temporal.Entries(),
 		text.Entries(),

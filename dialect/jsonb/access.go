@@ -27,21 +27,31 @@ func KindOf(doc string) Kind {
 
 // Unquote gives the characters of a document that is a string, and any other document as it is.
 func Unquote(doc string) string {
+	if KindOf(doc) != String {
+		return doc
+	}
+	if len(doc) > 1 && strings.IndexByte(doc, '\\') < 0 {
+		return doc[1 : len(doc)-1]
+	}
 	l := lexer{input: doc, decode: true}
-	if KindOf(doc) != String || l.scanString() != nil {
+	if l.scanString() != nil {
 		return doc
 	}
 	return l.text
 }
 
-// MemberOf cuts out the value that an object has for a key.
+// MemberOf cuts out the value that a document has for a key. It reads no further than where the key would be.
 func MemberOf(doc, key string) (string, bool) {
-	for k, value := range Members(doc) {
-		if k == key {
-			return value, true
-		}
-		if len(k) > len(key) {
+	if KindOf(doc) != Object {
+		return "", false
+	}
+	for rest := doc[1:]; KindOf(rest) == String; {
+		var k, value string
+		if k, rest = cutKey(rest); len(k) > len(key) {
 			break
+		}
+		if value, rest = cutValue(rest); k == key {
+			return value, true
 		}
 	}
 	return "", false
@@ -69,10 +79,10 @@ func Members(doc string) iter.Seq2[string, string] {
 		if KindOf(doc) != Object {
 			return
 		}
-		for rest := doc[1:]; KindOf(rest) == String; {
+		for rest := Trim(doc[1:]); KindOf(rest) == String; {
 			var key, value string
-			key, rest = cutValue(rest)
-			if value, rest = cutValue(rest); !yield(Unquote(key), value) {
+			key, rest = cutKey(rest)
+			if value, rest = cutValue(rest); !yield(key, value) {
 				return
 			}
 		}
@@ -85,33 +95,54 @@ func Elements(doc string) iter.Seq[string] {
 		if KindOf(doc) != Array {
 			return
 		}
-		for element, rest := cutValue(doc[1:]); element != "" && yield(element); {
+		for element, rest := cutValue(Trim(doc[1:])); element != "" && yield(element); {
 			element, rest = cutValue(rest)
 		}
 	}
 }
 
-// cutValue splits off the value that s starts with, and drops the comma or colon after it.
+// Trim drops the space around the text of a json. KindOf, Unquote, Members, Elements and
+// ElementOf can then read it as they do a document, and the parts they give keep their spelling.
+func Trim(text string) string {
+	for text != "" && isSpace(text[len(text)-1]) {
+		text = text[:len(text)-1]
+	}
+	return text[skipSpace(text, 0):]
+}
+
+// cutKey splits off the string that s starts with, as its characters, and drops the colon after it.
+func cutKey(s string) (key, rest string) {
+	end := min(closingQuote(s, 0)+1, len(s))
+	return Unquote(s[:end]), s[skipSpace(s, min(skipSpace(s, end)+1, len(s))):]
+}
+
+// cutValue splits off the value that s starts with, and drops the comma after it.
 func cutValue(s string) (value, rest string) {
 	for i, depth := 0, 0; i < len(s); i++ {
 		switch s[i] {
 		case '"':
-			for i++; i < len(s) && s[i] != '"'; i++ {
-				if s[i] == '\\' {
-					i++
-				}
-			}
+			i = closingQuote(s, i)
 		case '[', '{':
 			depth++
 		case ']', '}':
 			if depth--; depth < 0 {
-				return s[:i], ""
+				return Trim(s[:i]), ""
 			}
-		case ',', ':':
+		case ',':
 			if depth == 0 {
-				return s[:i], strings.TrimPrefix(s[i+1:], " ")
+				return Trim(s[:i]), s[skipSpace(s, i+1):]
 			}
 		}
 	}
 	return s, ""
+}
+
+// closingQuote finds the end of the string that opens at i.
+func closingQuote(s string, i int) int {
+	for i++; i < len(s) && s[i] != '"'; i++ {
+		if s[i] == '\\' {
+			i++
+		}
+	}
+	return i
 }

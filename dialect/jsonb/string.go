@@ -106,3 +106,15 @@ func (l *lexer) takeCharacter() string {
 	l.end += size
 	return l.input[l.end-size : l.end]
 }
+
+// CheckEscapes finds in a valid json the \u escapes that stand for no character of a text.
+func CheckEscapes(text string) error {
+	if !strings.Contains(text, `\u`) {
+		return nil
+	}
+	for l := (lexer{input: text, decode: true}); ; {
+		if err := l.next(); err != nil || l.token == endToken {
+			return err
+		}
+	}
+}

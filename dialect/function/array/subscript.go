@@ -1,17 +1,29 @@
 package array
 
 import (
+	"strconv"
+
+	"tributary/dialect/datetime"
 	"tributary/dialect/function"
+	"tributary/dialect/tree"
 	"tributary/dialect/types"
 )
 
 // subscripts are what the binder makes of a[i][j], and of a[i:j] with two bounds for each dimension.
 func subscripts() []*function.Function {
-	args := function.Of(types.ArrayOf(types.AnyElement), types.Int4)
+	args := function.Of(anyArray, types.Int4)
 	return []*function.Function{
-		{Name: "array_element", Args: args, Variadic: true, Result: types.AnyElement, Internal: true, Safe: true, Eval: element},
+		{Name: "array_element", Args: args, Variadic: true, Result: types.AnyElement, Internal: true, Safe: true, Eval: element, Postgres: elementInPostgres},
 		{Name: "array_slice", Args: args, Variadic: true, Result: args[0], Internal: true, Safe: true, Eval: slice},
 	}
+}
+
+func elementInPostgres(args []*tree.Expr, _ types.Type, _ *datetime.Zone) string {
+	form := "($1)"
+	for i := 2; i <= len(args); i++ {
+		form += "[$" + strconv.Itoa(i) + "]"
+	}
+	return form
 }
 
 func element(_ *function.Call, args []types.Value) (types.Value, error) {
@@ -26,7 +38,12 @@ func element(_ *function.Call, args []types.Value) (types.Value, error) {
 		}
 		at = at*int64(d.Length) + offset
 	}
-	return args[0].Elements()[at], nil
+	for i, v := range args[0].All() {
+		if int64(i) == at {
+			return v, nil
+		}
+	}
+	return types.Null, nil
 }
 
 func slice(_ *function.Call, args []types.Value) (types.Value, error) {
@@ -38,7 +55,7 @@ func slice(_ *function.Call, args []types.Value) (types.Value, error) {
 	offsets, kept := []int64{0}, make([]types.Dimension, len(dims))
 	for i, d := range dims {
 		first, last := int64(0), int64(d.Length)-1
-		if 2*i < len(bounds) {
+		if 2*i+1 < len(bounds) {
 			first, last = max(first, bounds[2*i].Int()-int64(d.Lower)), min(last, bounds[2*i+1].Int()-int64(d.Lower))
 		}
 		if first > last {

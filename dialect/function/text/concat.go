@@ -7,7 +7,6 @@ import (
 
 	"tributary/dialect/datetime"
 	"tributary/dialect/function"
-	"tributary/dialect/jsonb"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
 )
@@ -21,10 +20,7 @@ func concatEntries() []*function.Function {
 			DuckDB: when("CAST($1 AS VARCHAR) || CAST($2 AS VARCHAR)", allPrintAlikeInDuckDB)}
 	}
 	return append(
-		function.AsInPostgres(
-			withForms(same(types.Text), "$1 || $2", "$1 || $2"), same(types.Bytea),
-			// Without this entry, jsonb || '…' would resolve to the one for text.
-			fallible("||", function.Of(types.JSONB, types.JSONB), types.JSONB, concatJSONB)),
+		function.AsInPostgres(withForms(same(types.Text), "$1 || $2", "$1 || $2"), same(types.Bytea)),
 		mixed(types.Text, types.AnyNonArray), mixed(types.AnyNonArray, types.Text),
 		&function.Function{Name: "concat", Args: function.Of(types.Any), Variadic: true, Result: types.Text, SeesNull: true,
 			Eval:   func(c *function.Call, a []types.Value) (types.Value, error) { return concat(c, a, 0, "") },
@@ -108,23 +104,4 @@ func concatInDuckDB(name string) function.Form {
 		}
 		return name + "(" + strings.Join(texts, ", ") + ")"
 	}
-}
-
-// concatJSONB merges two objects. Of anything else it makes one array.
-func concatJSONB(a []types.Value) (string, error) {
-	left, right := a[0].Str(), a[1].Str()
-	brackets, kind := "[]", jsonb.Array
-	if jsonb.KindOf(left) == jsonb.Object && jsonb.KindOf(right) == jsonb.Object {
-		brackets, kind = "{}", jsonb.Object
-	}
-	var items []string
-	for _, doc := range []string{left, right} {
-		if jsonb.KindOf(doc) == kind {
-			doc = doc[1 : len(doc)-1]
-		}
-		if doc != "" {
-			items = append(items, doc)
-		}
-	}
-	return jsonb.Normalize(brackets[:1] + strings.Join(items, ",") + brackets[1:])
 }

@@ -7,7 +7,6 @@ import (
 
 	"tributary/dialect/schema"
 	"tributary/dialect/tree"
-	"tributary/dialect/types"
 )
 
 // editCounts says how often each part of a table has been changed. Of rival revisions, the
@@ -108,13 +107,13 @@ func (m *merger) mergeColumn(c *schema.Column, rival schema.Column, newer func(s
 		c.NotNull = rival.NotNull
 	}
 	narrow, wide := *c, rival
-	if widens(rival.Type, c.Type) {
+	if schema.Widens(rival.Type, c.Type) {
 		narrow, wide = rival, *c
 	}
-	if narrow.Type.IsInteger() && wide.Type.IsFloat() && !narrow.Missing.IsNull() {
-		narrow.Missing = types.NewFloat(float64(narrow.Missing.Int()))
+	if schema.Widens(narrow.Type, wide.Type) {
+		narrow = narrow.Widened(wide.Type)
 	}
-	if !narrow.Type.Equal(wide.Type) && !widens(narrow.Type, wide.Type) || narrow.Missing != wide.Missing {
+	if !narrow.Type.Equal(wide.Type) || narrow.Missing != wide.Missing {
 		m.clash = cmp.Or(m.clash, fmt.Sprintf("the definition of column %q", c.Name))
 		return
 	}
@@ -125,15 +124,6 @@ func (m *merger) mergeColumn(c *schema.Column, rival schema.Column, newer func(s
 	if c.Default != nil {
 		c.Default = tree.Cast(c.Default, c.Type)
 	}
-}
-
-var widenings = []types.Kind{types.KindInt2, types.KindInt4, types.KindInt8, types.KindFloat8}
-
-func widens(from, to types.Type) bool {
-	if from.Is(types.KindVarchar) {
-		return to.Is(types.KindText) || from.Sized && to.Is(types.KindVarchar) && (!to.Sized || to.Size > from.Size)
-	}
-	return from.IsInteger() && !to.Array && slices.Index(widenings, from.Kind) < slices.Index(widenings, to.Kind)
 }
 
 func mergeNamed[T any](ours, theirs []T, part func(T) string, newer func(string) bool) []T {

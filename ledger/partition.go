@@ -36,6 +36,21 @@ func (v *View) Partitioning(t *schema.Table) *schema.Partitioning {
 	return nil
 }
 
+// RuleAfterRenaming gives the rule that t needs to go on being split as it is in v,
+// if it or its partition column has another name there. A rule for t's new name comes first.
+func (v *View) RuleAfterRenaming(t *schema.Table) (rule schema.PartitionRule, needed bool) {
+	old := v.TableOf(t.Generation)
+	if _, own := v.rules[v.relation(t.Database, t.Name)]; old == nil || own && old.Name != t.Name {
+		return rule, false
+	}
+	was, now := v.Partitioning(old), v.Partitioning(t)
+	if was == nil || t.Position(was.Column) < 0 || now != nil && *now == *was {
+		return rule, false
+	}
+	rule = schema.PartitionRule{Database: t.Database, Table: t.Name, Column: t.Columns[t.Position(was.Column)].Name, Count: was.Count, Unit: was.Unit}
+	return rule, rule.For(t) != nil
+}
+
 // PartitionRules lists a database's rules by table.
 func (v *View) PartitionRules(db string) []schema.PartitionRule {
 	var rules []schema.PartitionRule

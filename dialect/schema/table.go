@@ -70,6 +70,9 @@ type Check struct {
 	Text string `json:"text"`
 }
 
+// Same reports whether two checks ask the same of a row.
+func (c Check) Same(o Check) bool { return slices.Equal(c.Reads, o.Reads) && c.Expr.Equal(o.Expr) }
+
 // Ref names t in a tree.
 func (t *Table) Ref() *tree.TableRef {
 	return &tree.TableRef{Database: t.Database, Name: t.Name, Generation: t.Generation}
@@ -88,6 +91,13 @@ func (t *Table) Named(name string) int {
 // Keys lists the unique indexes.
 func (t *Table) Keys() []Index {
 	return slices.DeleteFunc(slices.Clone(t.Indexes), func(x Index) bool { return !x.Unique })
+}
+
+// KeysSince lists the keys that an earlier revision did not have.
+func (t *Table) KeysSince(old *Table) []Index {
+	return slices.DeleteFunc(t.Keys(), func(key Index) bool {
+		return slices.ContainsFunc(old.Keys(), func(had Index) bool { return slices.Equal(had.Columns, key.Columns) })
+	})
 }
 
 // Positions lists where the columns of an index stand in t.

@@ -168,12 +168,13 @@ func account(clusters []string, failures []error) error {
 	if len(unknown) > 0 {
 		sentence += fmt.Sprintf(" It may have been on %s.", listed(unknown))
 	}
-	// Clients retry a serialization failure by themselves, which would apply a part twice.
-	if e := *pgerr.From(failure); len(applied) > 0 && e.Code == pgerr.SerializationFailure {
-		e.Code, e.Hint = pgerr.TransactionResolutionUnknown, "Repeat it with a filter on _cluster."
-		failure = &e
+	if len(applied) == 0 {
+		return AddDetail(failure, sentence)
 	}
-	return AddDetail(failure, sentence)
+	if e := *pgerr.From(failure); e.Code == pgerr.SerializationFailure {
+		failure = e.WithHint("Repeat it with a filter on _cluster.")
+	}
+	return PartlyApplied(failure, sentence)
 }
 
 func listed(clusters []string) string {
@@ -188,4 +189,14 @@ func listed(clusters []string) string {
 		return "cluster " + quoted[0]
 	}
 	return "clusters " + strings.Join(quoted, ", ")
+}
+
+// PartlyApplied is the error of a commit of which a part stays, as the sentence explains.
+func PartlyApplied(err error, sentence string) error {
+	e := *pgerr.From(err)
+	// Clients retry a serialization failure by themselves, which would apply that part twice.
+	if e.Code == pgerr.SerializationFailure {
+		e.Code = pgerr.TransactionResolutionUnknown
+	}
+	return AddDetail(&e, sentence)
 }

@@ -15,30 +15,27 @@ func (x *execution) define(st *plan.Define) (tag string, err error) {
 	for _, notice := range st.Notices {
 		x.notify(Notice, notice)
 	}
-	for _, v := range st.Verify {
-		reader, err := x.query(v.Query)
-		if err == nil {
-			err = rows.Each(reader, func([]rows.Row) error { return v.Failure })
-		}
-		if err != nil {
-			return "", err
-		}
+	if err := x.verify(st.Verify); err != nil {
+		return "", err
 	}
 	view := x.against
 	for _, dropped := range st.DropViews {
 		x.tx.draft.add(step{change: view.DropView(dropped)})
 	}
 	for _, t := range st.DropTables {
-		x.tx.draft.add(step{change: view.DropTable(t), before: t, drops: true})
+		x.tx.draft.add(step{change: view.DropTable(t), table: t.Generation, drops: true})
 	}
 	for _, t := range st.Alter {
-		x.tx.draft.add(step{change: view.PutTable(t), before: view.TableOf(t.Generation)})
+		x.tx.draft.add(step{change: view.PutTable(t), table: t.Generation, restricts: onlyRestricts(view.TableOf(t.Generation), t)})
+		if rule, moves := view.RuleAfterRenaming(t); moves {
+			x.tx.draft.add(step{change: ledger.PutPartitionRule(rule), table: t.Generation})
+		}
 	}
 	created := st.Create
 	if created != nil {
 		created = created.Clone()
 		created.Generation = view.NewGeneration(created)
-		x.tx.draft.add(step{change: view.PutTable(created)})
+		x.tx.draft.add(step{change: view.PutTable(created), table: created.Generation})
 	}
 	for _, put := range st.PutViews {
 		x.tx.draft.add(step{change: view.PutView(put)})
@@ -51,6 +48,19 @@ func (x *execution) define(st *plan.Define) (tag string, err error) {
 	x.alone = false
 	written, err := x.write(plan.InsertInto(created, st.Fill))
 	return withCount("SELECT", written.Count), err
+}
+
+func (x *execution) verify(all []plan.Verification) error {
+	for _, v := range all {
+		reader, err := x.query(v.Query)
+		if err == nil {
+			err = rows.Each(reader, func([]rows.Row) error { return v.Failure })
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // refuseLasting guards a change that no transaction can hold back.
@@ -81,5 +91,10 @@ func (x *execution) dropDatabase(st *plan.DropDatabase) error {
 	case st.Name == x.identity.database:
 		return pgerr.New(pgerr.ObjectInUse, "cannot drop the currently open database")
 	}
+	if !st.Force && !x.gateway.connected.awaitNone(x.env.Context, st.Name) {
+		return pgerr.New(pgerr.ObjectInUse, "database %q is being accessed by other users", st.Name).
+			WithHint("Close the other sessions, or use DROP DATABASE ... WITH (FORCE).")
+	}
+	defer x.gateway.connected.forget(st.Name)
 	return x.gateway.Publish(x.env.Context, ledger.DropDatabase(st.Name))
 }

@@ -11,11 +11,16 @@ import (
 	"tributary/ledger"
 )
 
-// step is one change of a draft. If it alters or drops a table, before is that table.
+// step is one change of a draft.
 type step struct {
 	change ledger.Change
-	before *schema.Table
-	drops  bool
+	// table is the one that the change is about, if any.
+	table tree.Generation
+	drops bool
+	// restricts says that the change only adds indexes or constraints, which rows can be stored without.
+	restricts bool
+	// needed says that the transaction has written to the table since.
+	needed bool
 }
 
 // draft is the definitions that a transaction has made and not yet published.
@@ -28,10 +33,26 @@ type draft struct {
 
 func (d *draft) add(s step) { d.steps = append(d.steps, s) }
 
+// writesTo notes that rows are being written under the table's present definition.
+func (d *draft) writesTo(t *schema.Table) {
+	for i, s := range d.steps {
+		d.steps[i].needed = s.needed || s.table == t.Generation && !s.restricts
+	}
+}
+
+// split gives the steps up to the last that some rows need, and the others.
+func (d *draft) split() (early, late []step) {
+	n := len(d.steps)
+	for n > 0 && !d.steps[n-1].needed {
+		n--
+	}
+	return d.steps[:n], d.steps[n:]
+}
+
 func (d *draft) dropped() (tables []tree.Generation) {
 	for _, s := range d.steps {
 		if s.drops {
-			tables = append(tables, s.before.Generation)
+			tables = append(tables, s.table)
 		}
 	}
 	return tables
@@ -58,6 +79,9 @@ func (s *Session) view() *ledger.View {
 // publishDraft publishes a transaction's definitions, and has the operators that
 // host its tables follow them. A new key that one of them cannot build is withdrawn.
 func (g *Gateway) publishDraft(ctx context.Context, steps []step) error {
+	if len(steps) == 0 {
+		return nil
+	}
 	base := g.View()
 	if err := g.Publish(ctx, changesOf(steps)...); err != nil {
 		return err
@@ -68,7 +92,7 @@ func (g *Gateway) publishDraft(ctx context.Context, steps []step) error {
 		hosts := slices.Compact(slices.Sorted(slices.Values(slices.Concat(base.Hosts(old.Generation), view.Hosts(old.Generation)))))
 		err := g.Network.Level(ctx, old.Ref(), hosts)
 		// Any other change holds without the operator, which follows the ledger as soon as it can.
-		if t := view.TableOf(old.Generation); err != nil && t != nil && len(newKeys(old, t)) > 0 && failure == nil {
+		if t := view.TableOf(old.Generation); err != nil && t != nil && len(t.KeysSince(old)) > 0 && failure == nil {
 			failure = g.withdrawKeys(ctx, old, err, len(steps) > 1)
 		}
 	}
@@ -79,20 +103,20 @@ func (g *Gateway) publishDraft(ctx context.Context, steps []step) error {
 func alteredBy(steps []step, base *ledger.View) []*schema.Table {
 	var tables []*schema.Table
 	for _, s := range steps {
-		if s.before == nil {
-			continue
-		}
-		if old := base.TableOf(s.before.Generation); old != nil && !slices.Contains(tables, old) {
+		if old := base.TableOf(s.table); old != nil && !slices.Contains(tables, old) {
 			tables = append(tables, old)
 		}
 	}
 	return tables
 }
 
-func newKeys(old, t *schema.Table) []schema.Index {
-	return slices.DeleteFunc(t.Keys(), func(key schema.Index) bool {
-		return slices.ContainsFunc(old.Keys(), func(had schema.Index) bool { return slices.Equal(had.Columns, key.Columns) })
-	})
+// onlyRestricts reports whether t is old but for further indexes and constraints.
+func onlyRestricts(old, t *schema.Table) bool {
+	lost := func(c schema.Check) bool { return !slices.ContainsFunc(t.Checks, c.Same) }
+	return old.Name == t.Name && len(old.KeysSince(t)) == 0 && !slices.ContainsFunc(old.Checks, lost) &&
+		slices.EqualFunc(old.Columns, t.Columns, func(a, b schema.Column) bool {
+			return a.ID == b.ID && a.Name == b.Name && a.Type.Equal(b.Type) && (b.NotNull || !a.NotNull)
+		})
 }
 
 // withdrawKeys takes back the keys that a table did not have as old, and gives the error to report.
@@ -102,7 +126,7 @@ func (g *Gateway) withdrawKeys(ctx context.Context, old *schema.Table, cause err
 	if current == nil {
 		return cause
 	}
-	t, keys := current.Clone(), newKeys(old, current)
+	t, keys := current.Clone(), current.KeysSince(old)
 	t.Indexes = slices.DeleteFunc(t.Indexes, func(x schema.Index) bool {
 		return slices.ContainsFunc(keys, func(key schema.Index) bool { return key.Name == x.Name })
 	})

@@ -20,6 +20,8 @@ type Gateway struct {
 	// Cluster is the node's own, or empty if it is no operator.
 	Cluster string
 	Now     func() time.Time
+
+	connected connected
 }
 
 // View is the ledger as it is now.

@@ -60,6 +60,9 @@ func (s *Session) resolve(p *Prepared) error {
 	if p.sql == nil {
 		return nil
 	}
+	if err := s.refuseIfDropped(); err != nil && !p.sql.EndsTransaction() {
+		return err
+	}
 	bound, view := p.bound, s.view()
 	if err := view.Err(); err != nil && !p.sql.EndsTransaction() {
 		return err

@@ -36,6 +36,9 @@ type Session struct {
 	opened int
 	// tx is nil between transactions.
 	tx *transaction
+	// life says which database of its name the session is in, and leave stops it being counted there.
+	life  int
+	leave func()
 }
 
 // Open starts a session.
@@ -51,6 +54,7 @@ func (g *Gateway) Open(o Options) (*Session, error) {
 		gateway: g, client: o.Client, settings: values,
 		identity: identity{user: o.User, database: o.Database, processID: o.ProcessID, settings: values},
 		prepared: map[string]*Prepared{}, portals: map[string]*portal{},
+		life: g.View().Life(o.Database), leave: g.connected.enter(o.Database),
 	}, nil
 }
 
@@ -58,6 +62,7 @@ func (g *Gateway) Open(o Options) (*Session, error) {
 func (s *Session) Close() {
 	s.closePortals(func(*portal) bool { return true })
 	s.rollback()
+	s.leave()
 }
 
 // Settings gives the settings in force.

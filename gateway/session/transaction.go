@@ -6,6 +6,7 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/gateway/fanout"
 	"tributary/gateway/settings"
+	"tributary/planner/bind"
 )
 
 // Status is where a session stands, in the protocol's letters.
@@ -102,21 +103,52 @@ func (s *Session) commit(ctx context.Context) error {
 	return nil
 }
 
-// apply makes the transaction's effects last: definitions first, as its rows may need them.
+// apply makes the transaction's effects last.
 func (s *Session) apply(ctx context.Context) error {
 	if err := s.holdCursors(ctx); err != nil {
 		return err
 	}
-	// From here on a cancel could only leave the outcome unknown.
-	ctx = context.WithoutCancel(ctx)
-	if len(s.tx.draft.steps) == 0 {
-		return s.tx.writes.Commit(ctx)
-	}
-	if err := s.gateway.publishDraft(ctx, s.tx.draft.steps); err != nil {
+	if err := s.verifyDraft(ctx); err != nil {
 		return err
 	}
+	// From here on a cancel could only leave the outcome unknown.
+	ctx = context.WithoutCancel(ctx)
+	// Only the definitions that the rows need go before them. So a key can follow the deletion of
+	// duplicates, and a table or a column is not dropped until the rows copied from it are safe.
+	early, late := s.tx.draft.split()
+	if err := s.gateway.publishDraft(ctx, early); err != nil {
+		return err
+	}
+	wrote := len(s.tx.writes.Clusters()) > 0
 	if err := s.tx.writes.Commit(ctx, s.tx.draft.dropped()...); err != nil {
-		return fanout.AddDetail(err, "The transaction's definitions had been published, and they stay.")
+		if len(early) > 0 {
+			return fanout.PartlyApplied(err, "The definitions that the transaction's rows needed had been published, and they stay.")
+		}
+		return err
+	}
+	err := s.gateway.publishDraft(ctx, late)
+	if err != nil && (wrote || len(early) > 0) {
+		return fanout.PartlyApplied(err, "The transaction's rows, and the definitions that they needed, had been committed, and they stay.")
+	}
+	return err
+}
+
+// verifyDraft finds out, while nothing has changed yet, whether others have overtaken
+// the transaction's definitions or have since stored rows that break its new constraints.
+func (s *Session) verifyDraft(ctx context.Context) error {
+	if len(s.tx.draft.steps) == 0 {
+		return nil
+	}
+	x := &execution{Session: s, env: s.env(ctx), against: s.view()}
+	if err := x.against.Err(); err != nil || !s.tx.isBlock() {
+		return err
+	}
+	for _, old := range alteredBy(s.tx.draft.steps, s.tx.draft.base) {
+		if t := x.against.TableOf(old.Generation); t != nil {
+			if err := x.verify(bind.NewConstraints(old, t)); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 
 // planWrite plans a write, and says where an insert goes.
 func (x *execution) planWrite(s *fanout.Statement, m *plan.Modify) (*plan.Plan, error) {
+	x.tx.draft.writesTo(m.Write.Table)
 	p, err := split.Modify(m, x.splitting(s))
 	if err != nil || m.Write.Kind != plan.Insert {
 		return p, err
@@ -73,6 +74,9 @@ func (x *execution) write(m *plan.Modify) (fanout.Written, error) {
 func (x *execution) truncate(st *plan.Truncate) error {
 	if err := x.refuseIfReadOnly("TRUNCATE TABLE"); err != nil {
 		return err
+	}
+	for _, t := range st.Tables {
+		x.tx.draft.writesTo(t)
 	}
 	return x.statement().Truncate(st, x.alone)
 }

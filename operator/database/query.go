@@ -7,6 +7,7 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/render"
 	"tributary/dialect/rows"
+	"tributary/dialect/schema"
 	"tributary/dialect/tree"
 	"tributary/operator/store"
 )
@@ -44,6 +45,24 @@ func (s *Snapshot) Run(segment Segment, q *tree.Rel, zone *datetime.Zone) (rows.
 	return stream, sql, nil
 }
 
+// AsStored is a Scan with the types that its columns have here, or nil if none of them is narrower than it says.
+// One is until the transaction that widens it has committed.
+func (s *Snapshot) AsStored(scan *tree.Rel) (stored *tree.Rel) {
+	t := s.catalog.tables[scan.Table.Generation]
+	if t == nil {
+		return nil
+	}
+	for i, attr := range scan.Attrs {
+		if at := t.Definition.Position(attr.ID); at >= 0 && schema.Widens(t.Definition.Columns[at].Type, scan.Columns[i].Type) {
+			if stored == nil {
+				stored = &tree.Rel{Op: tree.Scan, Table: scan.Table, Attrs: scan.Attrs, Columns: slices.Clone(scan.Columns)}
+			}
+			stored.Columns[i].Type = t.Definition.Columns[at].Type
+		}
+	}
+	return stored
+}
+
 // locate turns q's Scan into one of the segment's physical table.
 func (s *Snapshot) locate(segment Segment, q *tree.Rel) (*table, *tree.Rel, error) {
 	if len(q.Inputs) == 1 {
@@ -79,7 +98,7 @@ func (t *table) scan(s *segment, logical *tree.Rel) (*tree.Rel, error) {
 			items[i].Expr = tree.Const(c.Type, attr.Missing)
 			continue
 		}
-		if !stored.Type.Equal(c.Type) && !widens(stored.Type, c.Type) {
+		if !stored.Type.Equal(c.Type) && !schema.Widens(stored.Type, c.Type) {
 			return nil, errRedefined(t)
 		}
 		read := tree.Column{ID: c.ID, Type: stored.Type}

@@ -7,7 +7,6 @@ import (
 	"tributary/dialect/render"
 	"tributary/dialect/schema"
 	"tributary/dialect/tree"
-	"tributary/dialect/types"
 )
 
 // Definitions carry no revision number, and a statement may hold an older one than is stored.
@@ -22,9 +21,9 @@ func extended(stored, given *schema.Table) (*schema.Table, error) {
 		case slices.Contains(t.Dropped, c.ID):
 		case at < 0:
 			t.Columns = append(t.Columns, c)
-		case widens(t.Columns[at].Type, c.Type):
+		case schema.Widens(t.Columns[at].Type, c.Type):
 			t.Columns[at].Type, t.Columns[at].Missing = c.Type, c.Missing
-		case !c.Type.Equal(t.Columns[at].Type) && !widens(c.Type, t.Columns[at].Type):
+		case !c.Type.Equal(t.Columns[at].Type) && !schema.Widens(c.Type, t.Columns[at].Type):
 			return nil, pgerr.New(pgerr.DatatypeMismatch, "column %q of table %q is stored as %s, which cannot become %s",
 				c.Name, given.Name, t.Columns[at].Type, c.Type)
 		}
@@ -47,25 +46,13 @@ func revised(stored, given *schema.Table) (*schema.Table, error) {
 	for _, c := range known.Columns {
 		if at := t.Position(c.ID); at < 0 {
 			t.Columns = append(t.Columns, c)
-		} else if widens(t.Columns[at].Type, c.Type) {
+		} else if schema.Widens(t.Columns[at].Type, c.Type) {
 			t.Columns[at] = c
 		}
 	}
 	t.Columns = slices.DeleteFunc(t.Columns, func(c schema.Column) bool { return slices.Contains(t.Dropped, c.ID) })
 	t.Indexes = slices.DeleteFunc(t.Indexes, func(x schema.Index) bool { return slices.ContainsFunc(t.Dropped, x.Has) })
 	return t, nil
-}
-
-// widens reports whether to is another type that has a value for each of from's. No date or time
-// widens, so a partition's range keeps its meaning.
-func widens(from, to types.Type) bool {
-	switch {
-	case from.IsInteger():
-		return to.IsInteger() && to.Length() > from.Length() || to.Is(types.KindFloat8) || to.Equal(types.Numeric)
-	case from.Is(types.KindVarchar):
-		return to.Is(types.KindText) || to.Is(types.KindVarchar) && from.Sized && (!to.Sized || to.Size > from.Size)
-	}
-	return from.Is(types.KindFloat4) && to.Is(types.KindFloat8)
 }
 
 // validate refuses a definition that the store cannot follow.

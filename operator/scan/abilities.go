@@ -15,6 +15,8 @@ type abilities struct {
 	tables map[tree.Generation]*Table
 	zone   *datetime.Zone
 	writes *writeset.Set
+	// widening says that some column is stored narrower than the query reads it.
+	widening bool
 }
 
 func (a *abilities) Computes(e *tree.Expr) bool { return a.db != nil && a.db.Supports(e, a.zone) }
@@ -31,5 +33,5 @@ func (a *abilities) Orders(t types.Type) bool {
 }
 
 func (a *abilities) RowsOnly(t *tree.TableRef) bool {
-	return a.tables[t.Generation] == nil || a.writes.Table(t.Generation) != nil
+	return a.widening || a.tables[t.Generation] == nil || a.writes.Table(t.Generation) != nil
 }

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"tributary/dialect/eval"
 	"tributary/dialect/rows"
 	"tributary/dialect/tree"
 	"tributary/operator/database"
@@ -17,7 +18,7 @@ func (s Site) source(read *plan.Read, t *Table, account *Account) rows.Source {
 		segments := prune(t.Segments, read.Scan, read.Conditions, s.Env.Zone)
 		account.note(func() { report.Store, report.Pruned = t.Database.Kind(), len(t.Segments)-len(segments) })
 		run := func(segment database.Segment, q *tree.Rel) (rows.Reader, error) {
-			reader, sql, err := t.Snapshot.Run(segment, q, s.Env.Zone)
+			reader, sql, err := s.runOn(t, segment, q)
 			if err != nil {
 				return nil, err
 			}
@@ -40,4 +41,36 @@ func (s Site) source(read *plan.Read, t *Table, account *Account) rows.Source {
 		sources = append(sources, func() (rows.Reader, error) { return s.added(read, writes) })
 	}
 	return func() (rows.Reader, error) { return rows.Concat(sources...), nil }
+}
+
+// runOn computes q over one segment. A store may be unable to widen a column exactly, so then it only gives its rows.
+func (s Site) runOn(t *Table, segment database.Segment, q *tree.Rel) (rows.Reader, string, error) {
+	scan := q
+	for scan.Op != tree.Scan {
+		scan = scan.In()
+	}
+	stored := t.Snapshot.AsStored(scan)
+	if stored == nil {
+		return t.Snapshot.Run(segment, q, s.Env.Zone)
+	}
+	narrow, items := tree.IDsAfter(q).Renew(stored.Columns), tree.Pass(scan.Columns)
+	for i, c := range narrow {
+		items[i].Expr = tree.Cast(c.Ref(), scan.Columns[i].Type)
+	}
+	q = q.Rewrite(func(r *tree.Rel) *tree.Rel {
+		if r.Op == tree.Scan {
+			return (&tree.Rel{Op: tree.Input, Columns: narrow}).Projected(items)
+		}
+		return r
+	})
+	reader, sql, err := t.Snapshot.Run(segment, stored, s.Env.Zone)
+	if err != nil {
+		return nil, "", err
+	}
+	widened, err := eval.Stream(q, s.Env, func(int) (rows.Reader, error) { return reader, nil })
+	if err != nil {
+		reader.Close()
+		return nil, "", err
+	}
+	return rows.Func(widened.Next, func() { widened.Close(); reader.Close() }), sql, nil
 }

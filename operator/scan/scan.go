@@ -98,6 +98,7 @@ func (s Site) storeOf(q *tree.Rel) (store *abilities, err error) {
 			var t *Table
 			if t, err = s.table(r.Table); t != nil {
 				store.db, store.tables[r.Table.Generation] = t.Database, t
+				store.widening = store.widening || t.Snapshot.AsStored(r) != nil
 			}
 		}
 	})

@@ -51,7 +51,7 @@ func newInserter(w *writer) (*inserter, error) {
 }
 
 func (in *inserter) insert(chunk []rows.Row) error {
-	chunk, err := in.number(chunk)
+	chunk, err := in.number(chunk, 0)
 	if err != nil {
 		return err
 	}
@@ -78,38 +78,6 @@ func (in *inserter) insert(chunk []rows.Row) error {
 		in.wrote(row)
 	}
 	return in.target.Insert(chunk)
-}
-
-// number gives a copy of chunk in which the serial columns are filled in.
-func (in *inserter) number(chunk []rows.Row) ([]rows.Row, error) {
-	numbered := chunk
-	for _, at := range in.Number {
-		count := 0
-		for _, row := range chunk {
-			if row[at].IsNull() {
-				count++
-			}
-		}
-		if count == 0 {
-			continue
-		}
-		numbers := make([]int64, count)
-		if err := in.Draw(in.Table.Columns[at].ID, numbers); err != nil {
-			return nil, err
-		}
-		if &numbered[0] == &chunk[0] {
-			numbered = rows.NewChunk(len(chunk), len(in.Table.Columns))
-			for i, row := range chunk {
-				copy(numbered[i], row)
-			}
-		}
-		for _, row := range numbered {
-			if row[at].IsNull() {
-				row[at], numbers = types.NewInt(numbers[0]), numbers[1:]
-			}
-		}
-	}
-	return numbered, nil
 }
 
 func (in *inserter) insertKeyed(row rows.Row, stored func(key int) rows.Row) error {

@@ -54,7 +54,7 @@ func NewRules(def *schema.Table, env *function.Env) (*Rules, error) {
 // SameRules reports whether rows that met the rules of one revision of a table are sure to meet those of another.
 func SameRules(a, b *schema.Table) bool {
 	return slices.EqualFunc(a.Columns, b.Columns, func(a, b schema.Column) bool { return a.ID == b.ID && a.NotNull == b.NotNull }) &&
-		slices.EqualFunc(a.Checks, b.Checks, func(a, b schema.Check) bool { return slices.Equal(a.Reads, b.Reads) && a.Expr.Equal(b.Expr) })
+		slices.EqualFunc(a.Checks, b.Checks, schema.Check.Same)
 }
 
 // Check gives the error for the first rule that a row breaks.

@@ -25,6 +25,10 @@ func (w *writer) delete(chunk []rows.Row) error {
 
 func (w *writer) update(chunk []rows.Row) error {
 	width := len(w.Table.Columns)
+	chunk, err := w.number(chunk, placeWidth+width)
+	if err != nil {
+		return err
+	}
 	updated := make([]rows.Row, len(chunk))
 	for i, row := range chunk {
 		updated[i] = row[placeWidth+width:][:width]

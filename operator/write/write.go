@@ -89,6 +89,38 @@ func (w *writer) prepare() (apply func([]rows.Row) error, err error) {
 	return inserter.insert, err
 }
 
+// number gives a copy of chunk in which the serial columns are filled in. The new row starts at offset.
+func (w *writer) number(chunk []rows.Row, offset int) ([]rows.Row, error) {
+	numbered := chunk
+	for _, position := range w.Number {
+		at, count := offset+position, 0
+		for _, row := range chunk {
+			if row[at].IsNull() {
+				count++
+			}
+		}
+		if count == 0 {
+			continue
+		}
+		numbers := make([]int64, count)
+		if err := w.Draw(w.Table.Columns[position].ID, numbers); err != nil {
+			return nil, err
+		}
+		if &numbered[0] == &chunk[0] {
+			numbered = rows.NewChunk(len(chunk), len(chunk[0]))
+			for i, row := range chunk {
+				copy(numbered[i], row)
+			}
+		}
+		for _, row := range numbered {
+			if row[at].IsNull() {
+				row[at], numbers = types.NewInt(numbers[0]), numbers[1:]
+			}
+		}
+	}
+	return numbered, nil
+}
+
 func (w *writer) wrote(row rows.Row) {
 	if w.affected++; w.Written != nil {
 		w.written = append(w.written, row)

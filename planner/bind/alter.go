@@ -10,6 +10,7 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/schema"
 	"tributary/dialect/tree"
+	"tributary/dialect/types"
 	"tributary/planner/plan"
 )
 
@@ -56,6 +57,8 @@ func (d *draft) alter(n *pg.AlterTableCmd) {
 			unsupported(nowhere, "changing the default of a serial column")
 		}
 		d.setDefault(c, n.Def)
+	case pg.AlterTableType_AT_AlterColumnType:
+		d.retype(columnPosition(d.Table, n.Name, nowhere), n.Def.GetColumnDef())
 	case pg.AlterTableType_AT_SetNotNull:
 		d.setNotNull(columnPosition(d.Table, n.Name, nowhere))
 	case pg.AlterTableType_AT_DropNotNull:
@@ -112,31 +115,55 @@ func (d *draft) dropColumn(n *pg.AlterTableCmd) {
 		return
 	}
 	id := d.Columns[position].ID
-	d.dropDependents(d.define, "column "+n.Name+" of table "+d.Name, n.Behavior, func(scan *tree.Rel) bool {
-		return scan.Table.Generation == d.Generation && slices.ContainsFunc(scan.Attrs, func(a tree.Attr) bool { return a.ID == id })
-	})
+	d.dropDependents(d.define, "column "+n.Name+" of table "+d.Name, n.Behavior, d.readsColumn(id))
 	d.Columns, d.Dropped = slices.Delete(d.Columns, position, position+1), append(d.Dropped, id)
 	d.Indexes = slices.DeleteFunc(d.Indexes, func(x schema.Index) bool { return x.Has(id) })
 	d.Checks = slices.DeleteFunc(d.Checks, func(c schema.Check) bool { return slices.Contains(c.Reads, id) })
 }
 
-func (b *binder) rename(n *pg.RenameStmt) plan.Statement {
-	if n.RenameType != pg.ObjectType_OBJECT_COLUMN || n.RelationType != pg.ObjectType_OBJECT_TABLE {
-		unsupported(nowhere, "renaming anything but a table's column")
+func (d *draft) readsColumn(id tree.AttrID) func(*tree.Rel) bool {
+	return func(r *tree.Rel) bool {
+		return r.Op == tree.Scan && r.Table.Generation == d.Generation && slices.ContainsFunc(r.Attrs, func(a tree.Attr) bool { return a.ID == id })
 	}
-	define := &plan.Define{Tag: "ALTER TABLE"}
-	d := b.altered(define, n.Relation, n.MissingOk)
-	if d == nil {
-		return define
+}
+
+// retype is ALTER COLUMN TYPE. Every store follows it by itself, so it must be one that no row can fail.
+func (d *draft) retype(position int, n *pg.ColumnDef) {
+	c, to := d.Columns[position], typeOf(n.TypeName)
+	if n.CollClause != nil {
+		checkCollation(n.CollClause)
 	}
-	position := d.Named(n.Subname)
+	using := n.RawDefault
+	if cast := using.GetTypeCast(); cast != nil && typeOf(cast.TypeName).Equal(to) {
+		using = cast.Arg
+	}
+	if using == nil {
+		d.assigned(tree.Null(c.Type), c.Name, to, "column")
+	} else if fields := using.GetColumnRef().GetFields(); len(fields) != 1 || fields[0].GetString_().GetSval() != c.Name {
+		unsupported(nowhere, "ALTER COLUMN TYPE with a USING that computes new values")
+	}
+	for _, v := range d.Catalog.Views(d.Database) {
+		if v.Query.Any(d.readsColumn(c.ID)) {
+			raise(nowhere, pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used by a view or rule").
+				WithDetail(`view %s depends on column "%s"`, v.Name, c.Name))
+		}
+	}
 	switch {
-	case position < 0:
-		fail(nowhere, pgerr.UndefinedColumn, `column "%s" does not exist`, n.Subname)
-	case d.Named(n.Newname) >= 0:
-		raise(nowhere, columnExists(n.Newname, d.Table))
+	case c.Type.Equal(to):
+		return
+	case c.Serial != "" && !to.IsInteger():
+		unsupported(nowhere, "changing a serial column to type %s", to)
+	case !schema.Widens(c.Type, to):
+		raise(nowhere, pgerr.Unsupported("changing a column from type %s to %s", c.Type, to).
+			WithHint("A column can only be widened. Add a new column, fill it with UPDATE, and drop this one."))
+	case slices.ContainsFunc(d.Checks, func(check schema.Check) bool { return slices.Contains(check.Reads, c.ID) }):
+		raise(nowhere, pgerr.Unsupported("changing the type of a column that a CHECK reads").
+			WithHint("Drop the constraint first, and add it again afterwards."))
 	}
-	checkNotHidden(n.Newname)
-	d.Columns[position].Name = n.Newname
-	return define
+	d.Columns[position] = c.Widened(to)
+	for _, key := range d.Keys() {
+		if d.checkIndexable(key); key.Has(c.ID) && c.Type.Is(types.KindInt8) { // as floats, large neighbours become equal
+			d.verifyUnique(key)
+		}
+	}
 }

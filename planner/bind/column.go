@@ -25,6 +25,7 @@ func (s *scope) columnRef(n *pg.ColumnRef) *tree.Expr {
 		if e := src.column(name, n.Location); e != nil {
 			return e
 		}
+		s.refuseStorageColumn(name, n.Location)
 		fail(n.Location, pgerr.UndefinedColumn, "column %s.%s does not exist", src.name, name)
 	}
 	for level := s; level != nil; level = level.parent {
@@ -35,6 +36,7 @@ func (s *scope) columnRef(n *pg.ColumnRef) *tree.Expr {
 	if src := s.sourceNamed(name); src != nil {
 		return s.wholeRow(src)
 	}
+	s.refuseStorageColumn(name, n.Location)
 	fail(n.Location, pgerr.UndefinedColumn, `column "%s" does not exist`, name)
 	return nil
 }

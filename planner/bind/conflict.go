@@ -16,6 +16,11 @@ func (s *scope) onConflict(n *pg.OnConflictClause, t *schema.Table, target *pg.R
 		return nil
 	}
 	conflict := &plan.Conflict{Keys: arbiters(n.Infer, t)}
+	if predicate := n.Infer.GetWhereClause(); predicate != nil {
+		// No key is partial, so every key suits it. It only has to be valid.
+		src, _ := s.rowSource(targetName(target), t)
+		s.seeing([]*source{src}, nil).condition(conflictClause, "WHERE", predicate)
+	}
 	if n.Action != pg.OnConflictAction_ONCONFLICT_UPDATE {
 		return conflict
 	}
@@ -27,7 +32,7 @@ func (s *scope) onConflict(n *pg.OnConflictClause, t *schema.Table, target *pg.R
 	existing, conflict.Existing = s.rowSource(targetName(target), t)
 	excluded, conflict.Excluded = s.rowSource("excluded", t)
 	level := s.seeing([]*source{existing, excluded}, nil)
-	conflict.Update = level.assignments(conflictClause, n.TargetList, t, tree.Refs(conflict.Existing))
+	conflict.Update = level.assignments(conflictClause, n.TargetList, t, tree.Refs(conflict.Existing), nil)
 	if n.WhereClause != nil {
 		conflict.Where = level.condition(conflictClause, "WHERE", n.WhereClause)
 	}

@@ -10,7 +10,6 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/schema"
 	"tributary/dialect/tree"
-	"tributary/dialect/types"
 	"tributary/planner/plan"
 )
 
@@ -21,12 +20,11 @@ func (d *draft) addConstraints(constraints []*pg.Constraint) {
 		constraints = slices.Concat(constraints[at:at+1], constraints[:at], constraints[at+1:])
 	}
 	for _, n := range constraints {
+		d.checkConstraintName(n.Conname)
 		switch {
 		case n.Deferrable || n.Initdeferred || n.Contype == pg.ConstrType_CONSTR_ATTR_DEFERRABLE || n.Contype == pg.ConstrType_CONSTR_ATTR_DEFERRED:
 			unsupported(n.Location, "a deferrable constraint")
 		case n.Contype == pg.ConstrType_CONSTR_ATTR_NOT_DEFERRABLE, n.Contype == pg.ConstrType_CONSTR_ATTR_IMMEDIATE:
-		case n.Conname != "" && d.hasConstraint(n.Conname):
-			fail(nowhere, pgerr.DuplicateObject, `constraint "%s" for relation "%s" already exists`, n.Conname, d.Name)
 		case n.Contype == pg.ConstrType_CONSTR_CHECK:
 			d.addCheck(n)
 		case isPrimary(n), n.Contype == pg.ConstrType_CONSTR_UNIQUE:
@@ -44,6 +42,12 @@ func (d *draft) addConstraints(constraints []*pg.Constraint) {
 func (d *draft) hasConstraint(name string) bool {
 	at := indexNamed(d.Table, name)
 	return at >= 0 && d.Indexes[at].Constraint || slices.ContainsFunc(d.Checks, func(c schema.Check) bool { return c.Name == name })
+}
+
+func (d *draft) checkConstraintName(name string) {
+	if d.hasConstraint(name) {
+		fail(nowhere, pgerr.DuplicateObject, `constraint "%s" for relation "%s" already exists`, name, d.Name)
+	}
 }
 
 func (d *draft) addCheck(n *pg.Constraint) {
@@ -76,14 +80,7 @@ func (d *draft) addCheck(n *pg.Constraint) {
 		check.Name = freeName(d.Name, read, "check", d.hasConstraint)
 	}
 	d.Checks = append(d.Checks, check)
-	failure := pgerr.New(pgerr.CheckViolation, `check constraint "%s" of relation "%s" is violated by some row`, check.Name, d.Name)
-	d.verify(failure, func(rows *tree.Rel, values []*tree.Expr) *tree.Rel {
-		with := map[tree.ColumnID]*tree.Expr{}
-		for i, c := range columns {
-			with[c.ID] = values[i]
-		}
-		return rows.Filtered(tree.Not(condition.Substitute(with)))
-	})
+	d.verifyCheck(check)
 }
 
 func (d *draft) addKey(n *pg.Constraint, primary bool) {
@@ -103,15 +100,8 @@ func (d *draft) addKey(n *pg.Constraint, primary bool) {
 		}
 		key.Columns = append(key.Columns, schema.IndexColumn{ID: d.Columns[position].ID})
 	}
-	label := "key"
-	if primary {
-		if slices.ContainsFunc(d.Indexes, func(x schema.Index) bool { return x.Primary }) {
-			fail(n.Location, pgerr.InvalidTableDefinition, `multiple primary keys for table "%s" are not allowed`, d.Name)
-		}
-		label, columns = "pkey", nil
-	}
-	if d.stored != nil || !slices.ContainsFunc(d.Indexes, func(x schema.Index) bool { return slices.Equal(x.Columns, key.Columns) }) {
-		d.addIndex(key, columns, label)
+	if d.stored != nil || primary || !slices.ContainsFunc(d.Indexes, func(x schema.Index) bool { return slices.Equal(x.Columns, key.Columns) }) {
+		d.addIndex(key, columns)
 	}
 }
 
@@ -123,14 +113,16 @@ func (d *draft) setNotNull(position int) {
 	}
 }
 
-func (d *draft) verifyNotNull(position int) {
-	failure := pgerr.New(pgerr.NotNullViolation, `column "%s" of relation "%s" contains null values`, d.Columns[position].Name, d.Name)
-	d.verify(failure, func(rows *tree.Rel, values []*tree.Expr) *tree.Rel {
-		return rows.Filtered(tree.IsNull(values[position]))
-	})
-}
-
-func (d *draft) addIndex(index schema.Index, columns []string, label string) {
+func (d *draft) addIndex(index schema.Index, columns []string) {
+	label := "idx"
+	switch {
+	case index.Primary && slices.ContainsFunc(d.Indexes, func(x schema.Index) bool { return x.Primary }):
+		fail(nowhere, pgerr.InvalidTableDefinition, `multiple primary keys for table "%s" are not allowed`, d.Name)
+	case index.Primary:
+		label, columns = "pkey", nil
+	case index.Constraint:
+		label = "key"
+	}
 	taken := func(name string) bool { return d.nameTaken(name, d.Table) }
 	switch {
 	case index.Name == "":
@@ -138,6 +130,14 @@ func (d *draft) addIndex(index schema.Index, columns []string, label string) {
 	case taken(index.Name):
 		raise(nowhere, alreadyExists(index.Name))
 	}
+	d.checkIndexable(index)
+	d.Indexes = append(d.Indexes, index)
+	if index.Unique {
+		d.verifyUnique(index)
+	}
+}
+
+func (d *draft) checkIndexable(index schema.Index) {
 	for _, position := range d.Positions(index) {
 		switch t := d.Columns[position].Type; {
 		case !t.Comparable():
@@ -147,42 +147,6 @@ func (d *draft) addIndex(index schema.Index, columns []string, label string) {
 				WithDetail("Equal values of this type can be spelt in several ways, which a store could not tell."))
 		}
 	}
-	d.Indexes = append(d.Indexes, index)
-	if index.Unique {
-		d.verifyUnique(index)
-	}
-}
-
-func (d *draft) verifyUnique(index schema.Index) {
-	failure := pgerr.New(pgerr.UniqueViolation, `could not create unique index "%s"`, index.Name).WithDetail("A key is duplicated.")
-	d.verify(failure, func(rows *tree.Rel, values []*tree.Expr) *tree.Rel {
-		keys := []tree.Item{d.item("_cluster", values[len(d.Columns)])}
-		for _, position := range d.Positions(index) {
-			rows, keys = rows.Filtered(tree.Not(tree.IsNull(values[position]))), append(keys, d.item("", values[position]))
-		}
-		count := tree.GroupCall{Column: tree.Column{ID: d.ids.Next(), Type: types.Int8}, Func: builtin.Fitting("count", nil).Signature()}
-		return rows.Grouped(keys, []tree.GroupCall{count}).Filtered(tree.Test(tree.OpGt, count.Ref(), tree.Int8(1)))
-	})
-}
-
-// verify has the statement fail if offenders finds any among the stored rows. Its values
-// are one for each of the draft's columns, and then the row's cluster.
-func (d *draft) verify(failure *pgerr.Error, offenders func(rows *tree.Rel, values []*tree.Expr) *tree.Rel) {
-	if d.stored == nil {
-		return
-	}
-	scan := d.tableSource(d.stored).rel
-	var values []*tree.Expr
-	for _, c := range d.Columns {
-		value := tree.Const(c.Type, c.Missing)
-		if position := d.stored.Position(c.ID); position >= 0 {
-			value = tree.Cast(scan.Columns[position].Ref(), c.Type)
-		}
-		values = append(values, value)
-	}
-	values = append(values, scan.Columns[len(d.stored.Columns)].Ref())
-	query := offenders(scan, values).Projected(nil).Limited(tree.Int8(1), nil)
-	d.define.Verify = append(d.define.Verify, plan.Verification{Query: query, Failure: failure})
 }
 
 func (b *binder) createIndex(n *pg.IndexStmt) plan.Statement {
@@ -214,6 +178,6 @@ func (b *binder) createIndex(n *pg.IndexStmt) plan.Statement {
 		columns = append(columns, element.Name)
 		index.Columns = append(index.Columns, schema.IndexColumn{ID: t.Columns[position].ID, Descending: element.Ordering == pg.SortByDir_SORTBY_DESC})
 	}
-	b.revise(define, t).addIndex(index, columns, "idx")
+	b.revise(define, t).addIndex(index, columns)
 	return define
 }

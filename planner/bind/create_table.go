@@ -54,6 +54,7 @@ func (b *binder) createTable(n *pg.CreateStmt) plan.Statement {
 		return define
 	}
 	var constraints []*pg.Constraint
+	var likes []*pg.TableLikeClause
 	for _, node := range n.TableElts {
 		switch element := node.Node.(type) {
 		case *pg.Node_ColumnDef:
@@ -61,20 +62,15 @@ func (b *binder) createTable(n *pg.CreateStmt) plan.Statement {
 		case *pg.Node_Constraint:
 			constraints = append(constraints, element.Constraint)
 		case *pg.Node_TableLikeClause:
-			d.like(element.TableLikeClause)
+			likes = append(likes, element.TableLikeClause)
+			d.likeColumns(element.TableLikeClause)
 		}
 	}
 	d.addConstraints(constraints)
+	for _, like := range likes {
+		d.likeConstraints(like)
+	}
 	return define
-}
-
-func (d *draft) like(n *pg.TableLikeClause) {
-	if n.Options != 0 {
-		unsupported(n.Relation.Location, "LIKE … INCLUDING")
-	}
-	for _, c := range d.ownTable(n.Relation).Columns {
-		d.append(schema.Column{Name: c.Name, Type: c.Type, NotNull: c.NotNull}, nowhere)
-	}
 }
 
 // intoClause takes SELECT INTO's table out of a copy of the query.
@@ -124,7 +120,7 @@ func (d *draft) append(c schema.Column, at location) *schema.Column {
 }
 
 func checkNotHidden(name string) {
-	if slices.ContainsFunc(hiddenColumns, func(c schema.Column) bool { return c.Name == name }) {
+	if slices.Contains(storageColumns, name) || slices.ContainsFunc(hiddenColumns, func(c schema.Column) bool { return c.Name == name }) {
 		fail(nowhere, pgerr.DuplicateColumn, `column name "%s" conflicts with a system column name`, name)
 	}
 }

@@ -23,9 +23,9 @@ func (b *binder) drop(n *pg.DropStmt) plan.Statement {
 		parts = parts[len(parts)-3:]
 		name := &pg.RangeVar{Catalogname: parts[0], Schemaname: parts[1], Relname: parts[2], Location: nowhere}
 		r := b.lookUp(name)
-		indexed := slices.IndexFunc(b.Catalog.Tables(b.Database), func(t *schema.Table) bool { return indexNamed(t, name.Relname) >= 0 })
+		indexed := b.indexed(name)
 		switch {
-		case !r.exists() && indexed < 0:
+		case !r.exists() && indexed == nil:
 			missing := pgerr.New(pgerr.UndefinedTable, `%s "%s" does not exist`, what, name.Relname)
 			if kind == "INDEX" {
 				missing.Code = pgerr.UndefinedObject
@@ -35,8 +35,8 @@ func (b *binder) drop(n *pg.DropStmt) plan.Statement {
 			define.DropTables = appendNew(define.DropTables, b.ownTable(name))
 		case kind == "VIEW" && r.view != nil:
 			define.DropViews = appendNew(define.DropViews, r.view)
-		case kind == "INDEX" && indexed >= 0:
-			b.revise(define, b.Catalog.Tables(b.Database)[indexed]).dropIndex(name.Relname)
+		case kind == "INDEX" && indexed != nil:
+			b.revise(define, indexed).dropIndex(name.Relname)
 		default:
 			fail(nowhere, pgerr.WrongObjectType, `"%s" is not %s`, name.Relname, strings.Replace("a "+what, "a i", "an i", 1))
 		}

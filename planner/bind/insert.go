@@ -105,8 +105,8 @@ func (b *binder) insert(n *pg.InsertStmt) plan.Statement {
 	in.override = n.Override
 	for _, node := range n.Cols {
 		target := node.GetResTarget()
-		checkWholeColumn(target)
 		in.list(target.Name, target.Location)
+		checkWholeColumn(target)
 	}
 	var rows *tree.Rel
 	switch query := n.SelectStmt.GetSelectStmt(); {

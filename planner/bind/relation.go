@@ -27,6 +27,15 @@ var hiddenColumns = []schema.Column{
 	{ID: tree.AttrNode, Name: "_node", Type: types.Text},
 }
 
+// storageColumns are PostgreSQL's own hidden columns, which tell of its way of storing rows.
+var storageColumns = strings.Fields("ctid xmin xmax cmin cmax tableoid")
+
+func (s *scope) refuseStorageColumn(name string, at location) {
+	if len(s.sources) > 0 && slices.Contains(storageColumns, name) {
+		unsupported(at, "the system column %s", name)
+	}
+}
+
 func checkSchema(name string, at location) {
 	if name != publicSchema && !slices.Contains(systemSchemas, name) {
 		fail(at, pgerr.InvalidSchemaName, `schema "%s" does not exist`, name)

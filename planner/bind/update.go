@@ -68,7 +68,7 @@ func (c *change) finish(row []*tree.Expr, returning []*pg.Node) plan.Statement {
 
 func (b *binder) update(n *pg.UpdateStmt) plan.Statement {
 	c := b.newChange(plan.Update, n.Relation, n.WithClause, n.FromClause, n.WhereClause)
-	return c.finish(c.assignments(updateClause, n.TargetList, c.write.Table, tree.Refs(c.old)), n.ReturningList)
+	return c.finish(c.assignments(updateClause, n.TargetList, c.write.Table, tree.Refs(c.old), &c.write.Number), n.ReturningList)
 }
 
 func (b *binder) delete(n *pg.DeleteStmt) plan.Statement {
@@ -76,19 +76,22 @@ func (b *binder) delete(n *pg.DeleteStmt) plan.Statement {
 }
 
 // assignments gives the whole new row that a SET list makes of the old one.
-func (s *scope) assignments(in clause, nodes []*pg.Node, t *schema.Table, old []*tree.Expr) []*tree.Expr {
+// Serial columns that it sets to DEFAULT are added to number, or refused if that is nil.
+func (s *scope) assignments(in clause, nodes []*pg.Node, t *schema.Table, old []*tree.Expr, number *[]int) []*tree.Expr {
 	s.clause = in
 	row := slices.Clone(old)
 	for _, node := range nodes {
 		target := node.GetResTarget()
-		checkWholeColumn(target)
 		position := columnPosition(t, target.Name, target.Location)
+		checkWholeColumn(target)
 		if row[position] != old[position] {
 			fail(nowhere, pgerr.SyntaxError, `multiple assignments to same column "%s"`, target.Name)
 		}
 		switch c, e := t.Columns[position], s.assignedValue(target.Val); {
+		case e == nil && c.Serial != "" && number == nil:
+			unsupported(target.Location, "setting a serial column to DEFAULT in ON CONFLICT")
 		case e == nil && c.Serial != "":
-			unsupported(target.Location, "setting a serial column to DEFAULT")
+			row[position], *number = tree.Null(c.Type), append(*number, position)
 		case e == nil:
 			row[position] = s.defaultOf(c)
 		case c.Serial == schema.IdentityAlways:

@@ -35,6 +35,9 @@ var table = sync.OnceValue(func() *index {
 	for _, f := range t.all {
 		t.byName[f.Name] = append(t.byName[f.Name], f)
 		t.bySignature[f.Signature()] = f
+		if spread := f.Spread(); spread != nil {
+			t.bySignature[spread.Signature()] = spread
+		}
 	}
 	return t
 })

@@ -21,6 +21,8 @@ type Function struct {
 	Args []types.Type
 	// Variadic lets the last argument repeat, once or more.
 	Variadic bool
+	// NullIsEmpty takes a NULL array after VARIADIC for no arguments. Otherwise the result is NULL.
+	NullIsEmpty bool
 	// ArgNames allows name => value. Defaults, as text or NULL, belong to the last arguments.
 	ArgNames []string
 	Defaults []string

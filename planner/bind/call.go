@@ -50,7 +50,7 @@ func (s *scope) request(name string, n *pg.FuncCall) request {
 	if len(n.Args) > maxArguments {
 		fail(n.Location, pgerr.TooManyArguments, "cannot pass more than %d arguments to a function", maxArguments)
 	}
-	r := request{name: name, at: n.Location}
+	r := request{name: name, spread: n.FuncVariadic, at: n.Location}
 	for _, node := range n.Args {
 		named := node.GetNamedArgExpr()
 		switch {
@@ -64,13 +64,6 @@ func (s *scope) request(name string, n *pg.FuncCall) request {
 			fail(start(arg), pgerr.SyntaxError, "positional argument cannot follow named argument")
 		}
 		r.args = append(r.args, arg)
-	}
-	if n.FuncVariadic {
-		last := len(r.args) - 1
-		if r.args[last].Op != tree.OpArray {
-			unsupported(n.Location, "VARIADIC with anything but ARRAY[…]")
-		}
-		r.args = append(r.args[:last], r.args[last].Args...)
 	}
 	return r
 }

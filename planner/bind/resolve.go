@@ -27,7 +27,9 @@ type request struct {
 	// argNames belong to the last arguments.
 	argNames   []string
 	isOperator bool
-	at         location
+	// spread says that the last argument follows VARIADIC.
+	spread bool
+	at     location
 }
 
 // call applies a plain function that a piece of syntax stands for.
@@ -44,6 +46,11 @@ func (b *binder) resolve(r request) (*function.Function, []*tree.Expr) {
 func (r request) matches() []candidate {
 	var candidates []candidate
 	for _, f := range builtin.Named(r.name) {
+		if r.spread && f.Variadic {
+			if f = f.Spread(); f == nil {
+				continue
+			}
+		}
 		if c, ok := r.layOut(f); ok && !f.Internal {
 			candidates = append(candidates, c)
 		}
@@ -136,6 +143,8 @@ func (b *binder) arguments(c candidate, r request) []*tree.Expr {
 			}
 		}
 		switch t := f.Arg(i); {
+		case t.Kind == types.KindAny && t.Array && !arg.Type.Array:
+			fail(start(arg), pgerr.DatatypeMismatch, "VARIADIC argument must be an array")
 		case t.Kind == types.KindAny:
 			args[i] = b.typed(arg)
 		case !function.Polymorphic(t):

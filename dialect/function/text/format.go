@@ -14,7 +14,7 @@ import (
 func formatEntries() []*function.Function {
 	entries := []*function.Function{
 		{Name: "format", Args: function.Of(types.Text), Result: types.Text, Eval: format},
-		{Name: "format", Args: function.Of(types.Text, types.Any), Variadic: true, Result: types.Text, SeesNull: true, Eval: format},
+		{Name: "format", Args: function.Of(types.Text, types.Any), Variadic: true, NullIsEmpty: true, Result: types.Text, SeesNull: true, Eval: format},
 		mapping("quote_ident", types.Text, types.Text, identifier.Quote),
 	}
 	for _, t := range []types.Type{types.Text, types.AnyElement} {

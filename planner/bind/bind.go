@@ -108,7 +108,9 @@ func (b *binder) item(name string, e *tree.Expr) tree.Item {
 }
 
 func (b *binder) noteInferred(id tree.ColumnID, e *tree.Expr) {
-	declared := e.Explicit || e.Op == tree.OpColumn && !b.inferred[e.Column]
+	// A record's field and an array's element have the modifiers of the whole.
+	part := e.Op == tree.OpField || e.Op == tree.OpCall && len(e.Args) > 0 && e.Args[0].Type.Array && e.Args[0].Type.Sized
+	declared := e.Explicit || part || e.Op == tree.OpColumn && !b.inferred[e.Column]
 	if e.Type.Kind == types.KindNumeric && e.Type.Sized && !declared {
 		b.inferred[id] = true
 	}

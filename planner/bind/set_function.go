@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"tributary/dialect/builtin"
@@ -172,19 +174,29 @@ func (s *scope) tableFunction(m tableMember) (*tree.Expr, *setCall) {
 			fail(start(value), pgerr.FeatureNotSupported, "set-returning functions must appear at top level of FROM")
 		}
 	}
-	switch open := value.Type.Is(types.KindRecord) && len(value.Type.Fields) == 0; {
+	known := value.Type.Fields
+	open := value.Type.Is(types.KindRecord) && (len(known) == 0 || len(m.columns) > 0 && call != nil && len(call.columns) == 1)
+	switch {
 	case open && len(m.columns) == 0:
 		fail(start(value), pgerr.SyntaxError, `a column definition list is required for functions returning "record"`)
 	case !open && len(m.columns) > 0:
 		fail(start(value), pgerr.SyntaxError, `a column definition list is only allowed for functions returning "record"`)
 	case open:
+		value.Type.Fields = nil
 		for _, node := range m.columns {
 			def := node.GetColumnDef()
 			value.Type.Fields = append(value.Type.Fields, types.Field{Name: def.Colname, Type: typeOf(def.TypeName)})
+		}
+		if len(known) > 0 && !slices.EqualFunc(known, value.Type.Fields, fitsDefinition) {
+			fail(nowhere, pgerr.DatatypeMismatch, "function return row and query-specified return row do not match")
 		}
 		if call != nil {
 			call.call.Type, call.columns[0].Type = value.Type, value.Type
 		}
 	}
 	return value, call
+}
+
+func fitsDefinition(actual, defined types.Field) bool {
+	return actual.Type.Equal(defined.Type) || actual.Type.SameKind(defined.Type) && !defined.Type.Sized
 }

@@ -13,8 +13,10 @@ import (
 func subscripts() []*function.Function {
 	args := function.Of(anyArray, types.Int4)
 	return []*function.Function{
-		{Name: "array_element", Args: args, Variadic: true, Result: types.AnyElement, Internal: true, Safe: true, Eval: element, Postgres: elementInPostgres},
-		{Name: "array_slice", Args: args, Variadic: true, Result: args[0], Internal: true, Safe: true, Eval: slice},
+		{Name: "array_element", Args: args, Variadic: true, Result: types.AnyElement, Internal: true, Safe: true, Eval: element, Postgres: elementInPostgres,
+			Refine: func(args []*tree.Expr) types.Type { return args[0].Type.Element() }},
+		{Name: "array_slice", Args: args, Variadic: true, Result: args[0], Internal: true, Safe: true, Eval: slice,
+			Refine: func(args []*tree.Expr) types.Type { return args[0].Type }},
 	}
 }
 

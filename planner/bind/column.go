@@ -120,6 +120,9 @@ func (b *binder) wholeRow(src *source) *tree.Expr {
 	if !src.nullable {
 		return row
 	}
+	if last := len(src.columns) - 1; last >= 0 && src.columns[last].system && src.columns[last].name == "" {
+		return src.columns[last].expr
+	}
 	// Where an outer join pads the source, the record itself is NULL, so it is made beneath
 	// the join. The tree is still the binder's own, so the node can be changed in place.
 	item, beneath := b.item(src.name, row), *src.rel

@@ -10,6 +10,7 @@ import (
 	"tributary/dialect/function/arithmetic"
 	"tributary/dialect/function/array"
 	"tributary/dialect/function/json"
+	"tributary/dialect/function/regex"
 	"tributary/dialect/function/system"
 	"tributary/dialect/function/temporal"
 	"tributary/dialect/function/text"
@@ -28,6 +29,7 @@ var table = sync.OnceValue(func() *index {
 		arithmetic.Entries(),
 		array.Entries(),
 		json.Entries(),
+		regex.Entries(),
 		system.Entries(),
 		temporal.Entries(),
 		text.Entries(),

@@ -13,7 +13,7 @@ import (
 // maxElements keeps the memory of an array of short strings near maxLength.
 const maxElements = maxLength / 32
 
-// splitEntries give several strings, or stand for functions that would need a regular expression.
+// splitEntries give several strings.
 func splitEntries() []*function.Function {
 	entries := []*function.Function{{
 		Name: "parse_ident", Args: function.Of(types.Text, types.Bool), ArgNames: []string{"str", "strict"}, Defaults: []string{"true"},
@@ -22,11 +22,7 @@ func splitEntries() []*function.Function {
 	for _, args := range [][]types.Type{twoTexts, threeTexts} {
 		entries = append(entries,
 			&function.Function{Name: "string_to_array", Args: args, Result: types.ArrayOf(types.Text), SeesNull: true, Eval: stringToArray},
-			&function.Function{Name: "string_to_table", Args: args, Result: types.Text, SeesNull: true, Rows: stringToTable},
-			// Without this entry, substring(s from '2') would take its pattern for a position.
-			fallible("substring", args, types.Text, func([]types.Value) (string, error) {
-				return "", pgerr.Unsupported("substring with a regular expression")
-			}))
+			&function.Function{Name: "string_to_table", Args: args, Result: types.Text, SeesNull: true, Rows: stringToTable})
 	}
 	return entries
 }

@@ -68,9 +68,8 @@ func suite() functiontest.Suite {
 				10736893951 10736893952 10994579406847 10994579406848 11258449312612351 11258449312612352`)},
 		},
 		Excused: func(c functiontest.Case, want, got functiontest.Outcome) bool {
-			return c.Entry.Name == "substring" && c.Types[1].Is(types.KindText) && (got.Refused() || c.Args[0].IsNull()) ||
-				// PostgreSQL sizes a padding before it looks at whether there is one to make.
-				strings.HasSuffix(c.Entry.Name, "pad") && want.Err != nil && got.Err == nil && c.Args[2].Str() == ""
+			// PostgreSQL sizes a padding before it looks at whether there is one to make.
+			return strings.HasSuffix(c.Entry.Name, "pad") && want.Err != nil && got.Err == nil && c.Args[2].Str() == ""
 		},
 	}
 	for _, name := range strings.Fields("position strpos replace translate split_part btrim ltrim rtrim string_to_array string_to_table") {

@@ -9,6 +9,7 @@ import (
 	"tributary/dialect/function/aggregate"
 	"tributary/dialect/function/arithmetic"
 	"tributary/dialect/function/array"
+	"tributary/dialect/function/format"
 	"tributary/dialect/function/json"
 	"tributary/dialect/function/regex"
 	"tributary/dialect/function/system"
@@ -28,6 +29,7 @@ var table = sync.OnceValue(func() *index {
 		aggregate.Entries(),
 		arithmetic.Entries(),
 		array.Entries(),
+		format.Entries(),
 		json.Entries(),
 		regex.Entries(),
 		system.Entries(),

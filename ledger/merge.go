@@ -118,7 +118,7 @@ func (m *merger) mergeColumn(c *schema.Column, rival schema.Column, newer func(s
 		return
 	}
 	if newer(columnPart(c.ID, "default")) {
-		c.Default, c.DefaultText, c.Serial = rival.Default, rival.DefaultText, rival.Serial
+		c.Default, c.Serial = rival.Default, rival.Serial
 	}
 	c.Type, c.Missing = wide.Type, wide.Missing
 	if c.Default != nil {

@@ -135,15 +135,9 @@ func (v *View) NewGeneration(t *schema.Table) tree.Generation {
 	return tree.Generation(hex.EncodeToString(sum[:16]))
 }
 
-// canonical leaves out what does not bear on a definition's meaning: its spelling and the order of its constraints.
+// canonical leaves out what does not bear on a definition's meaning: the order of its constraints.
 func canonical(t *schema.Table) *schema.Table {
 	t = t.Clone()
-	for i := range t.Columns {
-		t.Columns[i].DefaultText = ""
-	}
-	for i := range t.Checks {
-		t.Checks[i].Text = ""
-	}
 	slices.SortFunc(t.Indexes, func(a, b schema.Index) int { return cmp.Compare(a.Name, b.Name) })
 	slices.SortFunc(t.Checks, func(a, b schema.Check) int { return cmp.Compare(a.Name, b.Name) })
 	return t

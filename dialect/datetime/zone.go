@@ -23,6 +23,7 @@ type Zone struct {
 type period struct {
 	offset       int64
 	abbreviation string
+	daylight     bool
 }
 
 const (
@@ -60,6 +61,9 @@ func (z *Zone) OffsetRange() (least, most int64) {
 
 // Abbreviation is what the zone is called at a timestamptz, such as CEST.
 func (z *Zone) Abbreviation(n int64) string { return z.at(n).abbreviation }
+
+// IsDaylight reports whether the zone keeps daylight saving time at a timestamptz.
+func (z *Zone) IsDaylight(n int64) bool { return z.at(n).daylight }
 
 // ToLocal is the timestamp that the zone's clocks show at a timestamptz. Infinities stay as they are.
 func (z *Zone) ToLocal(n int64) int64 {

@@ -5,7 +5,9 @@ import (
 	_ "embed"
 	"encoding/binary"
 	"io/fs"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -37,6 +39,14 @@ var database = sync.OnceValue(func() map[string]func() *Zone {
 	return zones
 })
 
+// Zones lists the zones of the database, by name.
+func Zones() (zones []*Zone) {
+	for _, name := range slices.Sorted(maps.Keys(database())) {
+		zones = append(zones, database()[name]())
+	}
+	return zones
+}
+
 // decodeZone reads a TZif file (RFC 8536). Go's time package does not show a
 // zone's table of changes, and parses its rule again for each recent time.
 func decodeZone(name string, data []byte) *Zone {
@@ -55,7 +65,7 @@ func decodeZone(name string, data []byte) *Zone {
 	periods := make([]period, len(kinds)/6)
 	for i := range periods {
 		abbreviation, _, _ := strings.Cut(string(names[kinds[6*i+5]:]), "\x00")
-		periods[i] = period{offset: int64(int32(binary.BigEndian.Uint32(kinds[6*i:]))), abbreviation: abbreviation}
+		periods[i] = period{offset: int64(int32(binary.BigEndian.Uint32(kinds[6*i:]))), abbreviation: abbreviation, daylight: kinds[6*i+4] != 0}
 	}
 
 	z, last, year := fixedZone(name, periods[0]), int64(math.MinInt64), int64(1970)

@@ -55,7 +55,7 @@ func parsePOSIX(spec string) (p posixZone, ok bool) {
 	if r.rest == "" {
 		return p, !r.bad
 	}
-	p.daylight = period{abbreviation: r.name(), offset: p.standard.offset + 3600}
+	p.daylight = period{abbreviation: r.name(), offset: p.standard.offset + 3600, daylight: true}
 	if r.rest != "" && r.rest[0] != ',' {
 		p.daylight.offset = -r.seconds()
 	}

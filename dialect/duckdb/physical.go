@@ -42,7 +42,7 @@ type Physical struct {
 
 // PhysicalOf is how DuckDB holds the values of t.
 func PhysicalOf(t types.Type) Physical {
-	if t.Array {
+	if t.Array || t.IsVector() {
 		return Physical{Storage: Packed}
 	}
 	storage := BigInt
@@ -58,7 +58,7 @@ func PhysicalOf(t types.Type) Physical {
 	case types.KindFloat8:
 		storage = Double
 	case types.KindText, types.KindVarchar, types.KindBpchar, types.KindName, types.KindChar,
-		types.KindJSON, types.KindJSONB, types.KindUnknown, types.KindVoid:
+		types.KindJSON, types.KindJSONB, types.KindUnknown, types.KindVoid, types.KindNodeTree, types.KindACLItem:
 		storage = Varchar
 	case types.KindBytea, types.KindUUID:
 		storage = Blob

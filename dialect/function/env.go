@@ -20,13 +20,44 @@ type Env struct {
 
 // Session is what Local functions may ask of the client's connection.
 type Session interface {
-	types.Names
+	Catalog
 	Database() string
 	User() string
 	ProcessID() int32
 	Setting(name string) (value string, ok bool)
 	Set(name, value string, local bool) error
 }
+
+// Catalog tells about the database's objects, as the statement sees them.
+type Catalog interface {
+	types.Names
+	// Definition prints an object as SQL, or gives false if there is no such object.
+	Definition(of Object, oid uint32, pretty bool) (string, bool)
+	// Columns lists the names of a relation's columns.
+	Columns(relation uint32) []string
+	// Expression prints a pg_node_tree.
+	Expression(nodeTree string, pretty bool) string
+	// Sequence is the qualified name of the sequence that numbers a column, if one does.
+	Sequence(relation uint32, column string) (string, bool)
+	// IsTable reports whether a relation is a table.
+	IsTable(relation uint32) bool
+	// HasDatabase reports whether a database has that name or that OID.
+	HasDatabase(name string, oid uint32) bool
+	// Visible reports whether an object's bare name finds it, if it exists.
+	Visible(kind types.Kind, oid uint32) (visible, exists bool)
+}
+
+// Object is something of which the catalog can print a definition.
+type Object int
+
+// The objects.
+const (
+	Index Object = iota
+	Constraint
+	View
+	FunctionArguments
+	FunctionResult
+)
 
 // Types is the part of the environment that reading and writing values depends on.
 func (e *Env) Types() types.Context {

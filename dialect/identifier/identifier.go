@@ -2,7 +2,6 @@
 package identifier
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -20,8 +19,8 @@ func isBare(name string) bool {
 			return false
 		}
 	}
-	_, isKeyword := slices.BinarySearch(keywords, name)
-	return name != "" && !isKeyword
+	category, isKeyword := Keywords[name]
+	return name != "" && (!isKeyword || category == Unreserved)
 }
 
 // QuoteLiteral is quote_literal. Text with a backslash takes PostgreSQL's E form, which SQLite does not read.

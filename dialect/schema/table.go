@@ -28,8 +28,6 @@ type Column struct {
 	Type    types.Type  `json:"type"`
 	NotNull bool        `json:"not_null,omitempty"`
 	Default *tree.Expr  `json:"default,omitempty"`
-	// DefaultText is the default as SQL, to show.
-	DefaultText string `json:"default_text,omitempty"`
 	// Missing is the column's value in rows that were stored before it was added.
 	Missing types.Value `json:"missing,omitzero"`
 	Serial  Serial      `json:"serial,omitempty"`
@@ -66,8 +64,6 @@ type Check struct {
 	Name  string        `json:"name"`
 	Expr  *tree.Expr    `json:"expr"`
 	Reads []tree.AttrID `json:"reads,omitempty"`
-	// Text is the condition as SQL, to show.
-	Text string `json:"text"`
 }
 
 // Same reports whether two checks ask the same of a row.

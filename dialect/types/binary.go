@@ -24,7 +24,7 @@ var (
 
 // AppendBinary writes a value that is not NULL in the wire protocol's binary format.
 func AppendBinary(dst []byte, t Type, v Value) []byte {
-	if t.Array {
+	if t = t.AsArray(); t.Array {
 		return appendBinaryArray(dst, t.Element(), v)
 	}
 	switch t.Kind {
@@ -34,7 +34,7 @@ func AppendBinary(dst []byte, t Type, v Value) []byte {
 		return append(dst, v.char())
 	case KindInt2:
 		return binary.BigEndian.AppendUint16(dst, uint16(v.n))
-	case KindInt4, KindOID, KindRegclass, KindRegtype, KindRegproc, KindRegnamespace, KindRegrole:
+	case KindInt4, KindXID, KindOID, KindRegclass, KindRegtype, KindRegproc, KindRegnamespace, KindRegrole:
 		return appendInt32(dst, int32(v.n))
 	case KindInt8, KindTime:
 		return appendInt64(dst, v.n)
@@ -90,7 +90,7 @@ func appendBinaryArray(dst []byte, element Type, v Value) []byte {
 // DecodeBinary reads the wire protocol's binary format, and applies t's modifiers as an
 // assignment does. The value does not share data's memory.
 func DecodeBinary(t Type, data []byte, c Context) (Value, error) {
-	if t.Array {
+	if t = t.AsArray(); t.Array {
 		return decodeBinaryArray(t.Element(), data, c)
 	}
 	v, err := decodeBare(t, data, c)
@@ -125,7 +125,7 @@ func decodeBare(t Type, data []byte, c Context) (Value, error) {
 			return Null, pgerr.New(pgerr.InternalError, "unsupported jsonb version number %d", data[0])
 		}
 		return Parse(t, string(data[1:]), c)
-	case KindRecord:
+	case KindRecord, KindNodeTree, KindACLItem:
 		return Null, noInput(t)
 	}
 	switch length := int(t.Length()); {
@@ -158,7 +158,7 @@ func decodeFixed(t Type, data []byte) (Value, error) {
 	case KindDate, KindTime, KindTimestamp, KindTimestamptz, KindInterval:
 		return decodeTemporal(t.Kind, data)
 	}
-	if !t.IsObjectID() {
+	if !t.IsObjectID() && t.Kind != KindXID {
 		return Null, noInput(t)
 	}
 	return NewInt(int64(binary.BigEndian.Uint32(data))), nil

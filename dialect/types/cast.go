@@ -79,6 +79,8 @@ func findCast(from, to Type, explicit bool) cast {
 	switch {
 	case from.Array && to.Array:
 		return arrayCast(fullCast(from.Element(), to.Element(), explicit))
+	case from.IsVector() && to.Array:
+		return findCast(from.AsArray(), to, explicit)
 	case from.Is(KindRecord) && to.Is(KindRecord):
 		return recordCast(from.Fields, to.Fields, explicit)
 	case from.SameKind(to):
@@ -174,6 +176,8 @@ func stringCast(from, to Type) cast {
 		return infallible(Assignment, func(v Value) Value { return NewStr(strconv.FormatBool(v.Bool())) })
 	case from.Is(KindChar) && to.Is(KindText):
 		return infallible(Implicit, func(v Value) Value { return NewStr(string(appendChar(nil, v))) })
+	case from.Is(KindNodeTree) && to.Is(KindText):
+		return cast{Implicit, nil, true}
 	case from.Is(KindName) && to.Is(KindVarchar, KindBpchar):
 		return cast{Assignment, nil, true}
 	case from.Is(KindText, KindVarchar, KindBpchar) && to.Is(KindChar):

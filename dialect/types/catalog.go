@@ -48,6 +48,11 @@ var catalog = []entry{
 	{KindRegproc, 24, 1008, 4, 'N', "regproc"},
 	{KindRegnamespace, 4089, 4090, 4, 'N', "regnamespace"},
 	{KindRegrole, 4096, 4097, 4, 'N', "regrole"},
+	{KindInt2Vector, 22, 1006, -1, 'A', "int2vector"},
+	{KindOIDVector, 30, 1013, -1, 'A', "oidvector"},
+	{KindNodeTree, 194, 0, -1, 'Z', "pg_node_tree"},
+	{KindACLItem, 1033, 1034, 12, 'U', "aclitem"},
+	{KindXID, 28, 1011, 4, 'U', "xid"},
 }
 
 var signatureKinds = []entry{
@@ -67,12 +72,12 @@ var entries = func() map[Kind]entry {
 
 // missing lists the types that PostgreSQL has and Tributary does not.
 var missing = strings.Fields(`
-	aclitem anyarray anycompatiblearray anycompatiblemultirange anycompatiblenonarray anycompatiblerange
+	anyarray anycompatiblearray anycompatiblemultirange anycompatiblenonarray anycompatiblerange
 	anyenum anymultirange anyrange bit box cid cidr circle cstring datemultirange daterange event_trigger
-	gtsvector inet int2vector int4multirange int4range int8multirange int8range internal jsonpath line lseg
-	macaddr macaddr8 money nummultirange numrange oidvector path pg_lsn pg_node_tree pg_snapshot point polygon
+	gtsvector inet int4multirange int4range int8multirange int8range internal jsonpath line lseg
+	macaddr macaddr8 money nummultirange numrange path pg_lsn pg_snapshot point polygon
 	refcursor regcollation regconfig regdictionary regoper regoperator regprocedure tid timetz trigger
-	tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector txid_snapshot varbit xid xid8 xml
+	tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector txid_snapshot varbit xid8 xml
 	any anycompatible anyelement anynonarray`)
 
 // Kinds lists the kinds that a value can have.
@@ -166,4 +171,12 @@ func (t Type) String() string {
 		return fmt.Sprintf("%s(%d) %s", name, t.Size, zone)
 	}
 	return fmt.Sprintf("%s(%d)", display, t.Size)
+}
+
+// CastName is t as a cast must spell it, where a bare "character" would mean character(1).
+func (t Type) CastName() string {
+	if t.Kind == KindBpchar && !t.Sized {
+		return strings.Replace(t.String(), "character", "bpchar", 1)
+	}
+	return t.String()
 }

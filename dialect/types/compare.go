@@ -34,7 +34,7 @@ func Compare(t Type, a, b Value) int { return Comparer(t)(a, b) }
 
 // Comparer is Compare for one type.
 func Comparer(t Type) func(a, b Value) int {
-	if t.Array {
+	if t = t.AsArray(); t.Array {
 		element := Comparer(t.Element())
 		return func(a, b Value) int {
 			if order := compareParts(a, b, func(int) func(a, b Value) int { return element }); order != 0 {
@@ -72,7 +72,7 @@ func Comparer(t Type) func(a, b Value) int {
 func (k Kind) heldAsInteger() bool {
 	switch k {
 	case KindBool, KindInt2, KindInt4, KindInt8, KindDate, KindTime, KindTimestamp, KindTimestamptz,
-		KindOID, KindRegclass, KindRegtype, KindRegproc, KindRegnamespace, KindRegrole:
+		KindXID, KindOID, KindRegclass, KindRegtype, KindRegproc, KindRegnamespace, KindRegrole:
 		return true
 	}
 	return false
@@ -132,7 +132,7 @@ func AppendKey(dst []byte, t Type, v Value) []byte {
 		return append(dst, keyNull)
 	}
 	dst = append(dst, keyValue)
-	if t.Array {
+	if t = t.AsArray(); t.Array {
 		for _, element := range v.All() {
 			dst = AppendKey(dst, t.Element(), element)
 		}

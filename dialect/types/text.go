@@ -72,7 +72,9 @@ func bareParser(t Type) Reader {
 		return parseJSONB
 	case KindDate, KindTime, KindTimestamp, KindTimestamptz, KindInterval:
 		return temporalParser(t)
-	case KindOID:
+	case KindInt2Vector, KindOIDVector:
+		return vectorParser(t)
+	case KindOID, KindXID:
 		return parseOID
 	case KindRegclass, KindRegtype, KindRegproc, KindRegnamespace, KindRegrole:
 		return objectParser(t.Kind)
@@ -152,7 +154,9 @@ func AppendText(dst []byte, t Type, v Value, c Context) []byte {
 	switch t.Kind {
 	case KindBool:
 		return append(dst, "ft"[v.n])
-	case KindInt2, KindInt4, KindInt8, KindOID:
+	case KindInt2Vector, KindOIDVector:
+		return appendVector(dst, v)
+	case KindInt2, KindInt4, KindInt8, KindOID, KindXID:
 		return strconv.AppendInt(dst, v.n, 10)
 	case KindFloat4:
 		return appendFloat(dst, v.Float(), 32)

@@ -42,6 +42,11 @@ const (
 	KindRegproc      Kind = "regproc"
 	KindRegnamespace Kind = "regnamespace"
 	KindRegrole      Kind = "regrole"
+	KindInt2Vector   Kind = "int2vector"
+	KindOIDVector    Kind = "oidvector"
+	KindNodeTree     Kind = "pg_node_tree"
+	KindACLItem      Kind = "aclitem"
+	KindXID          Kind = "xid"
 )
 
 // The kinds that only a function's signature has. With Array set, the first two
@@ -109,6 +114,11 @@ var (
 	Regproc       = Type{Kind: KindRegproc}
 	Regnamespace  = Type{Kind: KindRegnamespace}
 	Regrole       = Type{Kind: KindRegrole}
+	Int2Vector    = Type{Kind: KindInt2Vector}
+	OIDVector     = Type{Kind: KindOIDVector}
+	NodeTree      = Type{Kind: KindNodeTree}
+	ACLItem       = Type{Kind: KindACLItem}
+	XID           = Type{Kind: KindXID}
 	AnyElement    = Type{Kind: KindAnyElement}
 	AnyCompatible = Type{Kind: KindAnyCompatible}
 	AnyNonArray   = Type{Kind: KindAnyNonArray}

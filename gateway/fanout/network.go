@@ -15,8 +15,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tributary/dialect/pgerr"
-	"tributary/dialect/rows"
-	"tributary/dialect/schema"
 	"tributary/dialect/tree"
 	"tributary/internal/engine"
 	"tributary/internal/spool"
@@ -29,18 +27,6 @@ type Network struct {
 	Operators remote.Client
 	Engine    *engine.Engine
 	TempDir   string
-	// Catalog is nil on a node that has no system catalogs.
-	Catalog Catalog
-
-	sizes sizes
-}
-
-// Catalog is the relations that describe the network itself.
-type Catalog interface {
-	// Table gives a catalog's definition, or nil.
-	Table(schema, name string) *schema.Table
-	// Scan gives the columns that a Scan of a catalog asks for, as a statement sees them.
-	Scan(s *Statement, scan *tree.Rel) (rows.Reader, error)
 }
 
 // NewSpool makes a spool that overflows into the node's folder.

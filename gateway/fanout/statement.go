@@ -16,8 +16,15 @@ type Statement struct {
 	Transaction *Transaction
 	Env         *function.Env
 	View        *ledger.View
+	Catalog     Catalog
 	// Analysis, if it is set, takes the operators' reports.
 	Analysis *plan.Analysis
+}
+
+// Catalog is the relations that describe the network itself.
+type Catalog interface {
+	// Scan gives the columns that a Scan of one of them asks for.
+	Scan(env *function.Env, scan *tree.Rel) rows.Reader
 }
 
 // Hosts lists the clusters that hold rows of a table, with those where only this transaction has put some.

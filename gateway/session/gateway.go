@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"tributary/dialect/pgerr"
-	"tributary/dialect/schema"
 	"tributary/gateway/fanout"
 	"tributary/gossip"
 	"tributary/ledger"
@@ -37,13 +36,6 @@ func (g *Gateway) Publish(ctx context.Context, changes ...ledger.Change) error {
 }
 
 func (g *Gateway) isCluster(name string) bool { return slices.Contains(g.View().Clusters(), name) }
-
-func (g *Gateway) systemTable() func(schema, name string) *schema.Table {
-	if g.Network.Catalog == nil {
-		return nil
-	}
-	return g.Network.Catalog.Table
-}
 
 func noDatabase(name string) *pgerr.Error {
 	return pgerr.New(pgerr.InvalidCatalogName, "database %q does not exist", name)

@@ -1,13 +1,13 @@
 package session
 
 import (
-	"tributary/dialect/pgerr"
-	"tributary/dialect/types"
+	"tributary/gateway/catalog"
 	"tributary/gateway/settings"
 )
 
 // identity is the part of a session that functions see, from whichever thread computes them.
 type identity struct {
+	*catalog.Snapshot
 	user, database string
 	processID      int32
 	settings       *settings.Settings
@@ -23,8 +23,14 @@ func (i identity) Set(name, value string, local bool) error {
 	return i.settings.Set(name, value, local)
 }
 
-func (identity) ObjectID(kind types.Kind, _ string) (uint32, error) {
-	return 0, pgerr.Unsupported("reading a name as %s", kind)
+// catalog is the system catalogs as a statement that starts now sees them.
+func (s *Session) catalog() *catalog.Snapshot {
+	view := s.gateway.View()
+	if s.tx != nil {
+		view = s.view()
+	}
+	if i := &s.identity; i.Snapshot == nil || !i.Describes(view) {
+		i.Snapshot = catalog.New(view, i.database, i.user, i.settings)
+	}
+	return s.identity.Snapshot
 }
-
-func (identity) ObjectName(types.Kind, uint32) (string, bool) { return "", false }

@@ -6,6 +6,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/types"
+	"tributary/gateway/catalog"
 	"tributary/gateway/command"
 	"tributary/ledger"
 	"tributary/planner/bind"
@@ -72,7 +73,7 @@ func (s *Session) resolve(p *Prepared) error {
 		var err error
 		bound, err = bind.Bind(p.sql, bind.Context{
 			Catalog: view, Database: s.identity.database, Env: s.env(context.Background()),
-			Params: p.Params, OpenParams: p.takesParams, Prepared: s.paramsOf, System: s.gateway.systemTable(),
+			Params: p.Params, OpenParams: p.takesParams, Prepared: s.paramsOf, System: catalog.Table,
 		})
 		if err != nil {
 			return inCharacters(err, p.text)

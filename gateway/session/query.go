@@ -12,7 +12,7 @@ import (
 )
 
 func (x *execution) statement() *fanout.Statement {
-	return &fanout.Statement{Transaction: x.tx.writes, Env: x.env, View: x.against}
+	return &fanout.Statement{Transaction: x.tx.writes, Env: x.env, View: x.against, Catalog: x.catalog()}
 }
 
 func (x *execution) splitting(s *fanout.Statement) split.Context {

@@ -74,7 +74,9 @@ func (s *Session) Types() types.Context { return s.env(context.Background()).Typ
 // env is the environment of a statement that starts now.
 func (s *Session) env(ctx context.Context) *function.Env {
 	now := s.gateway.Now().UnixMicro()
-	env := &function.Env{Context: ctx, Zone: s.Settings().Zone, Now: now, StatementStart: now, Session: s.identity}
+	identity := s.identity
+	identity.Snapshot = s.catalog()
+	env := &function.Env{Context: ctx, Zone: s.Settings().Zone, Now: now, StatementStart: now, Session: identity}
 	if tx := s.tx; tx != nil {
 		env.Now = tx.start
 		if !tx.explicit && (tx.several || tx.statements == 0) {

@@ -129,6 +129,12 @@ func (v *Values) All() []Entry {
 	return all
 }
 
+// Initial gives the value that one of All starts with, and whether it keeps that for good.
+func Initial(name string) (value string, fixed bool) {
+	d := byName[strings.ToLower(name)]
+	return d.initial, d.read == nil
+}
+
 // Reports lists what must be sent to a client that last heard of known, which is nil at the start.
 func (v *Values) Reports(known *Values) []Entry {
 	if v == known {

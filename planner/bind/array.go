@@ -73,6 +73,7 @@ func field(record *tree.Expr, name string) *tree.Expr {
 }
 
 func (s *scope) subscripted(e *tree.Expr, subscripts []*pg.A_Indices) *tree.Expr {
+	e = tree.Cast(e, e.Type.AsArray())
 	isSlice := slices.ContainsFunc(subscripts, func(n *pg.A_Indices) bool { return n.IsSlice })
 	switch {
 	case e.Type.Is(types.KindJSONB) && isSlice:

@@ -59,7 +59,7 @@ func (d *draft) addCheck(n *pg.Constraint) {
 	if !builtin.Portable(condition) {
 		unsupported(n.Location, "a CHECK that reads the session")
 	}
-	check := schema.Check{Name: n.Conname, Text: sqlText(n.RawExpr)}
+	check := schema.Check{Name: n.Conname}
 	var read []string
 	numbers, reads := map[tree.ColumnID]tree.ColumnID{}, condition.Reads()
 	for i, c := range columns {

@@ -177,10 +177,9 @@ func (d *draft) addColumn(n *pg.ColumnDef) (constraints []*pg.Constraint) {
 }
 
 func (d *draft) setDefault(c *schema.Column, node *pg.Node) {
-	c.Default, c.DefaultText = nil, ""
+	c.Default = nil
 	if node != nil {
 		c.Default = d.assigned(d.storing().top().in(defaultClause, node), c.Name, c.Type, "default expression")
-		c.DefaultText = sqlText(node)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"tributary/dialect/builtin"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
@@ -95,15 +96,15 @@ func (b *binder) typed(e *tree.Expr) *tree.Expr {
 
 // valueFunction binds CURRENT_DATE and its kin.
 func (s *scope) valueFunction(n *pg.SQLValueFunction) *tree.Expr {
-	kind := types.KindTimestamptz
+	clock, kind := "current_timestamp", types.KindTimestamptz
 	switch n.Op {
 	case pg.SQLValueFunctionOp_SVFOP_CURRENT_TIMESTAMP, pg.SQLValueFunctionOp_SVFOP_CURRENT_TIMESTAMP_N:
 	case pg.SQLValueFunctionOp_SVFOP_CURRENT_DATE:
-		kind = types.KindDate
+		clock, kind = "current_date", types.KindDate
 	case pg.SQLValueFunctionOp_SVFOP_LOCALTIME, pg.SQLValueFunctionOp_SVFOP_LOCALTIME_N:
-		kind = types.KindTime
+		clock, kind = "localtime", types.KindTime
 	case pg.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP, pg.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP_N:
-		kind = types.KindTimestamp
+		clock, kind = "localtimestamp", types.KindTimestamp
 	case pg.SQLValueFunctionOp_SVFOP_CURRENT_TIME, pg.SQLValueFunctionOp_SVFOP_CURRENT_TIME_N:
 		unsupported(n.Location, "type time with time zone")
 	case pg.SQLValueFunctionOp_SVFOP_CURRENT_CATALOG:
@@ -117,5 +118,5 @@ func (s *scope) valueFunction(n *pg.SQLValueFunction) *tree.Expr {
 	if n.Typmod >= 0 {
 		t = typeNamed(string(kind), []int32{n.Typmod}, n.Location)
 	}
-	return tree.Cast(s.call("now", n.Location), t)
+	return tree.Cast(builtin.Call(clock), t)
 }

@@ -174,7 +174,7 @@ func (b *binder) overArray(name string, left, array *tree.Expr, all bool, at loc
 	if isUnknown(array) {
 		array = b.settle(array, types.ArrayOf(rightOperandType(name, left, array, at)))
 	}
-	if !array.Type.Array {
+	if array = tree.Cast(array, array.Type.AsArray()); !array.Type.Array {
 		fail(at, pgerr.WrongObjectType, "op ANY/ALL (array) requires array on right side")
 	}
 	return b.shared(left, func(x *tree.Expr) *tree.Expr {

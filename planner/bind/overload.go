@@ -87,6 +87,9 @@ func resolvePolymorphs(declared, given []types.Type) (p polymorphs, ok bool) {
 		if wantsArray = wantsArray || d.Array; t.Is(types.KindUnknown) {
 			continue
 		}
+		if d.Array || d.Kind == types.KindAnyNonArray {
+			t = t.AsArray()
+		}
 		if d.Array && !t.Array || d.Kind == types.KindAnyNonArray && t.Array {
 			return p, false
 		}

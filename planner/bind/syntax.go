@@ -119,17 +119,3 @@ func enumWords(name string) string {
 	_, words, _ := strings.Cut(name, "_")
 	return strings.ReplaceAll(words, "_", " ")
 }
-
-// sqlText prints an expression's syntax.
-func sqlText(node *pg.Node) string {
-	query := &pg.SelectStmt{
-		TargetList:  []*pg.Node{pg.MakeResTargetNodeWithVal(node, 0)},
-		Op:          pg.SetOperation_SETOP_NONE,
-		LimitOption: pg.LimitOption_LIMIT_OPTION_DEFAULT,
-	}
-	text, err := pg.Deparse(&pg.ParseResult{Stmts: []*pg.RawStmt{{Stmt: &pg.Node{Node: &pg.Node_SelectStmt{SelectStmt: query}}}}})
-	if err != nil {
-		raise(nowhere, err)
-	}
-	return strings.TrimPrefix(text, "SELECT ")
-}

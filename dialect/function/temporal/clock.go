@@ -17,7 +17,14 @@ func clocks() []*function.Function {
 		}
 	}
 	transactionStart := func(env *function.Env) int64 { return env.Now }
+	// A keyword has an entry of its own so that a default prints as it was written. The binder adds the cast.
+	keyword := func(name string) *function.Function {
+		f := clock(name, function.Stable, transactionStart)
+		f.Internal = true
+		return f
+	}
 	return []*function.Function{
+		keyword("current_timestamp"), keyword("current_date"), keyword("localtimestamp"), keyword("localtime"),
 		clock("now", function.Stable, transactionStart),
 		clock("transaction_timestamp", function.Stable, transactionStart),
 		clock("statement_timestamp", function.Stable, func(env *function.Env) int64 { return env.StatementStart }),

@@ -27,6 +27,8 @@ type Network struct {
 	Operators remote.Client
 	Engine    *engine.Engine
 	TempDir   string
+
+	sizes sizes
 }
 
 // NewSpool makes a spool that overflows into the node's folder.

@@ -24,7 +24,7 @@ func (d *draft) likeColumns(n *pg.TableLikeClause) {
 			if c.Serial == schema.SerialType {
 				unsupported(n.Relation.Location, "sharing the counter of the serial column %q through LIKE", c.Name)
 			}
-			column.Default, column.DefaultText = c.Default, c.DefaultText
+			column.Default = c.Default
 		}
 		if n.Options&includingIdentity != 0 && c.Serial != schema.SerialType {
 			column.Serial = c.Serial

@@ -24,6 +24,7 @@ type (
 	nodeTree    string
 	yesOrNo     bool
 	timestamptz int64
+	timeStamp   int64 // information_schema's time_stamp
 	interval    int64 // microseconds
 	int2vector  []int16
 	oidvector   []oid
@@ -39,7 +40,8 @@ var sqlTypes = map[reflect.Type]types.Type{
 	reflect.TypeFor[nodeTree](): types.NodeTree, reflect.TypeFor[timestamptz](): types.Timestamptz,
 	reflect.TypeFor[interval](): types.Interval, reflect.TypeFor[int2vector](): types.Int2Vector,
 	reflect.TypeFor[oidvector](): types.OIDVector, reflect.TypeFor[anyarray](): types.ArrayOf(types.AnyElement),
-	reflect.TypeFor[yesOrNo](): {Kind: types.KindVarchar, Sized: true, Size: 3},
+	reflect.TypeFor[yesOrNo]():   {Kind: types.KindVarchar, Sized: true, Size: 3},
+	reflect.TypeFor[timeStamp](): {Kind: types.KindTimestamptz, Sized: true, Size: 2},
 }
 
 func sqlType(t reflect.Type) types.Type {

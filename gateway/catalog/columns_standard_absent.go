@@ -15,7 +15,7 @@ type infoTriggers struct {
 	ActionOrder                                                                                    int32
 	ActionCondition, ActionStatement, ActionOrientation, ActionTiming                              varchar
 	ActionReferenceOldTable, ActionReferenceNewTable, ActionReferenceOldRow, ActionReferenceNewRow name
-	Created                                                                                        *timestamptz
+	Created                                                                                        *timeStamp
 }
 
 type infoDomains struct {

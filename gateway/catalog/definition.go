@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"tributary/dialect/function"
@@ -66,15 +67,15 @@ func (c *column) defaultText(context types.Context, pretty bool) string {
 	return deparse.Default(c.Default, deparse.Style{Context: context, Pretty: pretty})
 }
 
-// mentioned lists the positions of the columns that a check reads, each time that it does.
-func mentioned(t *schema.Table, c *schema.Check) (positions []int) {
-	c.Expr.Walk(func(e *tree.Expr) bool {
-		if e.Op == tree.OpColumn && int(e.Column) <= len(c.Reads) {
-			positions = append(positions, t.Position(c.Reads[e.Column-1]))
-		}
-		return true
-	})
-	return positions
+// mentioned lists the columns that an expression reads, in the order of its text.
+func mentioned(e *tree.Expr) (columns []tree.ColumnID) {
+	switch e.Op {
+	case tree.OpColumn:
+		return []tree.ColumnID{e.Column}
+	case tree.OpAnyElement:
+		return append(mentioned(e.Args[1]), mentioned(e.Args[0])...)
+	}
+	return slices.Concat(each(e.Args, mentioned)...)
 }
 
 func (c *constraint) condition(context types.Context, pretty bool) string {

@@ -171,9 +171,12 @@ func (o *objects) addTable(t *schema.Table) {
 	for _, declared := range t.Checks {
 		c := &constraint{name: name(declared.Name), kind: check, check: &declared}
 		// PostgreSQL lists the columns as the condition mentions them.
-		for _, at := range mentioned(t, &declared) {
-			if !slices.Contains(c.keys, int16(at+1)) {
-				c.keys = append(c.keys, int16(at+1))
+		for _, read := range mentioned(declared.Expr) {
+			if int(read) > len(declared.Reads) {
+				continue
+			}
+			if number := int16(t.Position(declared.Reads[read-1]) + 1); !slices.Contains(c.keys, number) {
+				c.keys = append(c.keys, number)
 			}
 		}
 		constrain(c)

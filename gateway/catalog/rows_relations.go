@@ -35,7 +35,7 @@ func (s *Snapshot) pgAttribute(*function.Env) (list []pgAttribute) {
 		for _, c := range r.columns {
 			t := typeRow(c.Type)
 			list = append(list, pgAttribute{Attrelid: r.oid, Attname: name(c.Name), Atttypid: t.Oid, Attstattarget: -1,
-				Attlen: t.Typlen, Attnum: c.number, Attndims: either[int32](c.Type.Array && r.kind == tableKind, 1, 0), Attcacheoff: -1,
+				Attlen: t.Typlen, Attnum: c.number, Attndims: either[int32](c.Type.Array && r.kind != viewKind, 1, 0), Attcacheoff: -1,
 				Atttypmod: c.Type.Modifier(), Attbyval: t.Typbyval, Attalign: t.Typalign, Attstorage: t.Typstorage,
 				Attnotnull: c.NotNull, Atthasdef: c.hasDefault(), Attidentity: identityCodes[c.Serial], Attislocal: true,
 				Attcollation: t.Typcollation})

@@ -19,10 +19,14 @@ type Style struct {
 
 // Default prints a column's default, without the conversion to the column's type.
 func Default(e *tree.Expr, style Style) string {
+	least := quantified
 	for e.Op == tree.OpCast && !e.Explicit && clock(e) == "" && types.CoercionOf(e.Args[0].Type, e.Type) >= types.Assignment {
+		if e.Type.Sized || !e.Type.SameKind(e.Args[0].Type) {
+			least = atom // the cast's parentheses stay
+		}
 		e = e.Args[0]
 	}
-	return Expr(e, nil, style)
+	return printer{style, map[tree.ColumnID]phrase{}}.within(e, least)
 }
 
 // Expr prints an expression whose column n is called columns[n-1].

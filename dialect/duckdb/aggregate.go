@@ -17,6 +17,9 @@ type groupKey struct {
 }
 
 func (r *renderer) aggregate(q *tree.Rel) relation {
+	if apart := r.totalsApart(q); apart != q {
+		return r.relation(apart)
+	}
 	in, s := r.relation(q.In()), r.stageOver(q.In().Output())
 	calls := &callList{renderer: r, inputOrder: in.order.terms}
 	staged := each(q.Calls, func(c tree.GroupCall) tree.GroupCall {
@@ -45,8 +48,9 @@ func (r *renderer) aggregate(q *tree.Rel) relation {
 			calls.add(c, "")
 		}
 	}
-	if len(q.Calls) == 0 && !slices.ContainsFunc(keys, func(k groupKey) bool { return k.by != "" }) {
-		calls.items = append(calls.items, "count(*) AS "+r.fresh("z")) // it takes an aggregate to make the one row
+	// It takes an aggregate to make the one row, and a count to keep it for an outer row that matches nothing.
+	if !slices.ContainsFunc(keys, func(k groupKey) bool { return k.by != "" }) && (len(q.Calls) == 0 || len(q.Outer()) > 0) {
+		calls.items = append(calls.items, "count(*) AS "+r.fresh("z"))
 	}
 	return calls.finished(r.table(s.onto(in).query(calls.items, groupBy(keys, q.Sets))))
 }

@@ -104,7 +104,10 @@ func (l *callList) write(f *function.Function, c tree.GroupCall, over string) st
 	if f.Aggregate != nil && f.Aggregate.Ordered {
 		sql = strings.TrimSuffix(sql, ")") + l.orderOf(f, c) + ")"
 	}
-	return typed(sql+l.filter(c.Filter)+over, c.Type)
+	if sql += l.filter(c.Filter) + over; counts && over != "" {
+		sql = "greatest(" + sql + ", 0)" // DuckDB counts a frame that ends before it starts as less than nothing
+	}
+	return typed(sql, c.Type)
 }
 
 // orderOf is a call's ORDER BY. As in PostgreSQL, DISTINCT sorts by the arguments.

@@ -5,6 +5,7 @@ import (
 
 	"tributary/dialect/eval"
 	"tributary/dialect/tree"
+	"tributary/dialect/types"
 )
 
 // stage computes an operator's expressions as columns in a SELECT below it. There each is computed
@@ -14,6 +15,8 @@ type stage struct {
 	present tree.ColumnSet
 	items   []tree.Item
 	keys    []writtenKey
+	// windows are the items of a second SELECT, which may read the first's.
+	windows []string
 }
 
 type writtenKey struct {
@@ -67,5 +70,14 @@ func (s *stage) call(c tree.GroupCall) tree.GroupCall {
 }
 
 func (s *stage) onto(in relation) relation {
-	return s.extended(in, each(s.items, func(i tree.Item) string { return item(s.expr(i.Expr), i.ID) })...)
+	in = s.extended(in, each(s.items, func(i tree.Item) string { return item(s.expr(i.Expr), i.ID) })...)
+	return s.extended(in, s.windows...)
+}
+
+// running is a column with the result of a call over the rows of a window up to the current one.
+func (s *stage) running(call string, o *tree.Over, t types.Type) *tree.Expr {
+	name := s.fresh("n")
+	window := clause("PARTITION BY", each(o.Partition, s.stagedKey)) + clause("ORDER BY", s.windowOrder(o))
+	s.windows = append(s.windows, call+" OVER ("+window+" ROWS UNBOUNDED PRECEDING) AS "+name)
+	return s.alias(name, t)
 }

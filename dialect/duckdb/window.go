@@ -25,7 +25,11 @@ func (r *renderer) window(q *tree.Rel) relation {
 	}
 	calls := &callList{renderer: r, items: []string{"*"}}
 	for _, c := range q.Calls {
-		calls.add(s.call(c), s.over(c.Over))
+		// PostgreSQL reads the number of tiles from a partition's first row.
+		if c = s.call(c); c.Func == "ntile(int4)" && c.Args[0].Op != tree.OpConst {
+			c.Args = []*tree.Expr{s.running("first_value("+s.expr(c.Args[0])+")", c.Over, types.Int4)}
+		}
+		calls.add(c, s.over(c.Over))
 	}
 	return calls.finished(r.table(s.onto(in).query(calls.items, "")))
 }
@@ -45,8 +49,12 @@ func (s *stage) stagedKey(e *tree.Expr) string {
 	return s.keys[len(s.keys)-1].sql
 }
 
+func (s *stage) windowOrder(o *tree.Over) []string {
+	return each(o.Order, func(k tree.SortKey) string { return s.stagedKey(k.Expr) + direction(k) })
+}
+
 func (s *stage) over(o *tree.Over) string {
-	order := each(o.Order, func(k tree.SortKey) string { return s.stagedKey(k.Expr) + direction(k) })
+	order := s.windowOrder(o)
 	bounds := []tree.Bound{o.Start, o.End}
 	offsets := each(bounds, s.offset)
 	distances := each(offsets, func(e *tree.Expr) string {
@@ -57,7 +65,7 @@ func (s *stage) over(o *tree.Over) string {
 	})
 	if o.Unit == tree.FrameRange && (offsets[0] != nil || offsets[1] != nil) {
 		k := o.Order[0]
-		line := s.line(s.value(k.Expr), offsets)
+		line := s.line(o, offsets)
 		order[0] = line.position + direction(k)
 		for i, offset := range offsets {
 			if offset != nil {
@@ -109,7 +117,8 @@ type line struct {
 // unsizedScale is the scale at which numerics of any scale are laid out: enough for a quotient's.
 const unsizedScale = 20
 
-func (r *renderer) line(key *tree.Expr, offsets []*tree.Expr) line {
+func (s *stage) line(o *tree.Over, offsets []*tree.Expr) line {
+	r, key := s.renderer, s.value(o.Order[0].Expr)
 	uniform := func(place func(*tree.Expr) string) line {
 		return line{place(key), func(offset *tree.Expr, _ bool) string { return place(offset) }}
 	}
@@ -148,8 +157,22 @@ func (r *renderer) line(key *tree.Expr, offsets []*tree.Expr) line {
 		if up {
 			operator = "+"
 		}
-		return "coalesce(abs(" + wide(r.expr(builtin.Call(operator, key, offset))) + " - " + position + "), 0)"
+		return "coalesce(abs(" + wide(r.expr(s.steady(builtin.Call(operator, key, offset), offset.Value.Interval(), o))) + " - " + position + "), 0)"
 	}}
+}
+
+// steady keeps a frame's edge from going back, as PostgreSQL does. A month before
+// 29 March 00:00 is earlier than a month before 28 March 23:00, and a change of clocks does the like to days.
+func (s *stage) steady(edge *tree.Expr, offset datetime.Interval, o *tree.Over) *tree.Expr {
+	_, fixed := s.env.Zone.Fixed()
+	if offset.Months == 0 && (offset.Days == 0 || fixed || !edge.Type.Is(types.KindTimestamptz)) {
+		return edge
+	}
+	furthest := "max("
+	if o.Order[0].Descending {
+		furthest = "min("
+	}
+	return s.running(furthest+s.expr(edge)+")", o, edge.Type)
 }
 
 // span is an interval's length in microseconds, as comparisons see it.

@@ -1,6 +1,9 @@
 package tree
 
 import (
+	"bytes"
+	"encoding/json"
+	"maps"
 	"slices"
 
 	"tributary/dialect/types"
@@ -95,7 +98,7 @@ func TypesOf(exprs []*Expr) []types.Type {
 	return list
 }
 
-// Equal reports whether e and o are the same computation. Subqueries are equal only if they are one node.
+// Equal reports whether e and o are the same computation.
 func (e *Expr) Equal(o *Expr) bool {
 	if e == o || e == nil || o == nil {
 		return e == o
@@ -104,8 +107,19 @@ func (e *Expr) Equal(o *Expr) bool {
 		o = o.Rewrite(renaming(o.Column, e.Column))
 	}
 	return e.Op == o.Op && e.Value == o.Value && e.Column == o.Column && e.Index == o.Index && e.Func == o.Func &&
-		e.Explicit == o.Explicit && e.Test == o.Test && e.Query == o.Query && e.Type.Equal(o.Type) &&
-		slices.EqualFunc(e.Args, o.Args, (*Expr).Equal)
+		e.Explicit == o.Explicit && e.Test == o.Test && e.Type.Equal(o.Type) &&
+		slices.EqualFunc(e.Args, o.Args, (*Expr).Equal) && (e.Query == o.Query || e.Size() == o.Size() && sameQuery(e.Query, o.Query))
+}
+
+// sameQuery reports whether two queries differ only in the IDs of their own columns.
+func sameQuery(a, b *Rel) bool {
+	if a.Op != b.Op || !maps.Equal(a.Outer(), b.Outer()) {
+		return false
+	}
+	const unused = 1 << 30
+	first, errFirst := json.Marshal((&IDs{Last: unused}).Copy(a))
+	second, errSecond := json.Marshal((&IDs{Last: unused}).Copy(b))
+	return errFirst == nil && errSecond == nil && bytes.Equal(first, second)
 }
 
 func renaming(from, to ColumnID) func(*Expr) *Expr {

@@ -13,14 +13,14 @@ import (
 )
 
 func (s *scope) aggregateCall(name string, n *pg.FuncCall) *tree.Expr {
+	if n.AggWithinGroup && slices.Contains(hypotheticalAggregates, name) {
+		return s.hypothetical(name, n)
+	}
 	outer := s.inAggregate
 	s.inAggregate = true
 	f, call := s.groupCall(name, n)
 	s.inAggregate = outer
 	if f.Window {
-		if n.AggWithinGroup {
-			unsupported(n.Location, "the hypothetical-set aggregate %s", name)
-		}
 		fail(n.Location, pgerr.WrongObjectType, "window function %s requires an OVER clause", name)
 	}
 	return s.collectAggregate(call, "aggregate functions", n.Location)

@@ -117,7 +117,7 @@ func (b *binder) wholeRow(src *source) *tree.Expr {
 		return columns[0].expr
 	}
 	row := rowOf(columns)
-	if !src.nullable {
+	if !src.nullable || src.rel.Op == tree.Join { // a join's row is made afresh from its members' columns
 		return row
 	}
 	if last := len(src.columns) - 1; last >= 0 && src.columns[last].system && src.columns[last].name == "" {

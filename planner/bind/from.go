@@ -42,6 +42,9 @@ func (s *scope) fromItem(node *pg.Node, earlier []*source) fromItem {
 	case *pg.Node_RangeVar:
 		return itemOf(s.relationSource(n.RangeVar).aliased(n.RangeVar.Alias))
 	case *pg.Node_RangeSubselect:
+		if n.RangeSubselect.Alias == nil {
+			raise(nowhere, pgerr.New(pgerr.SyntaxError, "subquery in FROM must have an alias").WithHint("For example, FROM (SELECT ...) [AS] foo."))
+		}
 		level := s.seeing(nil, earlier)
 		if n.RangeSubselect.Lateral {
 			level = s.seeing(earlier, nil)
@@ -53,7 +56,7 @@ func (s *scope) fromItem(node *pg.Node, earlier []*source) fromItem {
 	case *pg.Node_JoinExpr:
 		return s.join(n.JoinExpr, earlier)
 	case *pg.Node_RangeTableSample:
-		unsupported(n.RangeTableSample.Location, "TABLESAMPLE")
+		return s.sample(n.RangeTableSample)
 	}
 	unsupported(nowhere, "%s", constructName(node))
 	return fromItem{}
@@ -117,6 +120,10 @@ func (b *binder) using(n *pg.JoinExpr, left, right *source) (merged []sourceColu
 		sides := b.unify([]*tree.Expr{l, r}, "JOIN/USING")
 		value := sides[0]
 		switch n.Jointype {
+		case pg.JoinType_JOIN_INNER:
+			if !l.Type.SameKind(value.Type) && r.Type.SameKind(value.Type) {
+				value = sides[1]
+			}
 		case pg.JoinType_JOIN_RIGHT:
 			value = sides[1]
 		case pg.JoinType_JOIN_FULL:

@@ -69,10 +69,64 @@ func (q *selection) distinctOnList(nodes []*pg.Node) {
 	}
 }
 
+// sortsBeforeSets reports whether PostgreSQL would run the select list's set-returning calls on sorted rows.
+func (q *selection) sortsBeforeSets() bool {
+	reads := tree.ColumnSet{}
+	for _, target := range q.keyTargets() {
+		reads.AddReads(q.targets[target].expr)
+	}
+	return len(q.order) > 0 && len(q.setCalls) > 0 && !slices.ContainsFunc(q.setCalls, func(c setCall) bool { return reads.Meets(tree.SetOf(c.columns)) })
+}
+
+func (q *selection) keyTargets() []int {
+	targets := slices.Clone(q.distinctOn)
+	for _, key := range q.order {
+		targets = append(targets, key.target)
+	}
+	slices.Sort(targets)
+	return slices.Compact(targets)
+}
+
+// firstRowsEarly applies DISTINCT ON before the rest of the select list is computed.
+func (q *selection) firstRowsEarly(rel *tree.Rel) *tree.Rel {
+	items := tree.Pass(rel.Output())
+	for _, i := range q.keyTargets() {
+		items = append(items, q.item(q.targets[i].name, q.targets[i].expr))
+		q.targets[i].expr = items[len(items)-1].Column().Ref()
+	}
+	rel = q.firstRows(rel.Projected(items), func(target int) *tree.Expr { return q.targets[target].expr })
+	q.distinctOn = nil
+	return rel
+}
+
+func (q *selection) sortKeys(value func(target int) *tree.Expr) []tree.SortKey {
+	order := make([]tree.SortKey, len(q.order))
+	for i, key := range q.order {
+		order[i] = tree.SortKey{Expr: value(key.target), Descending: key.descending, NullsFirst: key.nullsFirst}
+	}
+	return order
+}
+
+// firstRows applies DISTINCT ON, if there is one.
+func (q *selection) firstRows(rel *tree.Rel, value func(target int) *tree.Expr) *tree.Rel {
+	if len(q.distinctOn) == 0 {
+		return rel
+	}
+	rel = &tree.Rel{Op: tree.First, Inputs: []*tree.Rel{rel}}
+	for _, target := range q.distinctOn {
+		rel.Keys = append(rel.Keys, value(target))
+	}
+	rel.Order = slices.DeleteFunc(q.sortKeys(value), func(key tree.SortKey) bool { return slices.ContainsFunc(rel.Keys, key.Expr.Equal) })
+	return rel
+}
+
 func (s *scope) limit(rel *tree.Rel, order []tree.SortKey, n *pg.SelectStmt) *tree.Rel {
 	offset, count := s.rowCount(n.LimitOffset, "OFFSET"), s.rowCount(n.LimitCount, "LIMIT")
 	if n.LimitOption != pg.LimitOption_LIMIT_OPTION_WITH_TIES {
 		return rel.Sorted(order).Limited(count, offset)
+	}
+	if n.LimitCount.GetAConst().GetIsnull() {
+		fail(nowhere, pgerr.InvalidRowCountInLimit, "row count cannot be null in FETCH FIRST ... WITH TIES clause")
 	}
 	// The rows that tie with the last one wanted are those that rank no later than it.
 	rank := tree.GroupCall{
@@ -87,7 +141,7 @@ func (s *scope) limit(rel *tree.Rel, order []tree.SortKey, n *pg.SelectStmt) *tr
 	ranked := &tree.Rel{Op: tree.Window, Inputs: []*tree.Rel{rel}, Calls: []tree.GroupCall{rank}}
 	// A count of none gives no rows, and a negative one LIMIT's error.
 	bound := tree.If(tree.Test(tree.OpLe, count, tree.Int8(0)), count, tree.Null(types.Int8))
-	return ranked.Filtered(tree.Test(tree.OpLe, rank.Ref(), last)).Sorted(order).Limited(bound, offset)
+	return ranked.Filtered(tree.Or(tree.IsNull(count), tree.Test(tree.OpLe, rank.Ref(), last))).Sorted(order).Limited(bound, offset)
 }
 
 func (s *scope) rowCount(node *pg.Node, construct string) *tree.Expr {

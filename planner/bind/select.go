@@ -1,8 +1,6 @@
 package bind
 
 import (
-	"slices"
-
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"tributary/dialect/pgerr"
@@ -79,6 +77,7 @@ func (q *selection) plain(n *pg.SelectStmt) result {
 		q.sets = product(q.sets, [][]int{{q.addKey(bucket)}})
 		q.order = append(q.order, targetKey{target: q.targetFor(bucket)})
 	}
+	q.checkWindows()
 	distinct := len(n.DistinctClause) > 0 && n.DistinctClause[0].Node == nil
 	if distinct {
 		q.checkDistinct()
@@ -90,6 +89,9 @@ func (q *selection) plain(n *pg.SelectStmt) result {
 	}
 	if len(q.windows) > 0 {
 		rel = &tree.Rel{Op: tree.Window, Inputs: []*tree.Rel{rel}, Calls: q.windows}
+	}
+	if len(q.distinctOn) > 0 && q.sortsBeforeSets() {
+		rel = q.firstRowsEarly(rel)
 	}
 	return q.finish(q.expandSets(rel, q.setCalls), distinct, n)
 }
@@ -123,21 +125,11 @@ func (q *selection) finish(rel *tree.Rel, distinct bool, n *pg.SelectStmt) resul
 	}
 	rel = rel.Projected(items)
 	columns := rel.Output()
-	order := make([]tree.SortKey, len(q.order))
-	for i, key := range q.order {
-		order[i] = tree.SortKey{Expr: columns[key.target].Ref(), Descending: key.descending, NullsFirst: key.nullsFirst}
-	}
-	switch {
-	case distinct:
+	value := func(target int) *tree.Expr { return columns[target].Ref() }
+	if distinct {
 		rel = rel.Grouped(tree.Pass(columns), nil)
-	case len(q.distinctOn) > 0:
-		rel = &tree.Rel{Op: tree.First, Inputs: []*tree.Rel{rel}}
-		for _, target := range q.distinctOn {
-			rel.Keys = append(rel.Keys, columns[target].Ref())
-		}
-		rel.Order = slices.DeleteFunc(slices.Clone(order), func(key tree.SortKey) bool { return slices.ContainsFunc(rel.Keys, key.Expr.Equal) })
 	}
-	rel = q.limit(rel, order, n)
+	rel = q.limit(q.firstRows(rel, value), q.sortKeys(value), n)
 	if len(rel.Output()) > q.width {
 		rel = rel.Projected(tree.Pass(columns[:q.width]))
 	}

@@ -76,6 +76,15 @@ func (s *scope) nameWindows(nodes []*pg.Node) {
 	}
 }
 
+// checkWindows binds every named window, since one that nothing uses must still be valid.
+func (s *scope) checkWindows() {
+	s.clause, s.inWindow = selectList, true
+	for _, n := range s.namedWindows {
+		s.window(n)
+	}
+	s.inWindow = false
+}
+
 func (s *scope) namedWindow(name string, at location) *pg.WindowDef {
 	i := slices.IndexFunc(s.namedWindows, func(w *pg.WindowDef) bool { return w.Name == name })
 	if i < 0 {

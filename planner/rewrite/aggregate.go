@@ -113,6 +113,13 @@ func withSortKeys(r *tree.Rel) (*tree.Rel, []tree.SortKey) {
 	switch r.Op {
 	case tree.Sort:
 		return r, r.Order
+	case tree.Join:
+		if !IsLateral(r) {
+			return r, nil
+		}
+		left, outer := withSortKeys(r.In())
+		right, inner := withSortKeys(r.Inputs[1])
+		return r.Over(left, right), slices.Concat(outer, inner)
 	case tree.Filter, tree.Limit, tree.Project, tree.Expand:
 	default:
 		return r, nil
@@ -126,12 +133,17 @@ func withSortKeys(r *tree.Rel) (*tree.Rel, []tree.SortKey) {
 			order = nil
 		}
 	case r.Op == tree.Project:
-		reads, has := tree.ColumnSet{}, tree.SetOf(r.Output())
-		for _, key := range order {
-			reads.AddReads(key.Expr)
-		}
-		missing := slices.DeleteFunc(slices.Clone(in.Output()), func(c tree.Column) bool { return has[c.ID] || !reads[c.ID] })
-		r.Items = slices.Concat(r.Items, tree.Pass(missing))
+		r.Items = itemsWithKeys(r, order)
 	}
 	return r, order
+}
+
+// itemsWithKeys is the items of a projection, and after them the columns that an order of its input reads.
+func itemsWithKeys(project *tree.Rel, order []tree.SortKey) []tree.Item {
+	reads, has := tree.ColumnSet{}, tree.SetOf(project.Output())
+	for _, key := range order {
+		reads.AddReads(key.Expr)
+	}
+	missing := slices.DeleteFunc(slices.Clone(project.In().Output()), func(c tree.Column) bool { return has[c.ID] || !reads[c.ID] })
+	return slices.Concat(project.Items, tree.Pass(missing))
 }

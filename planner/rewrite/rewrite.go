@@ -12,7 +12,7 @@ import (
 // Normalize runs the passes over a statement's tree. As in PostgreSQL, a constant
 // that cannot be computed fails the statement even if no row would have needed it.
 func Normalize(q *tree.Rel, ids *tree.IDs, env *function.Env, params []types.Value) (*tree.Rel, error) {
-	q = DropUnused(inlineCommonTables(q))
+	q = DropUnused(inlineCommonTables(q).Rewrite(withoutLateral).Rewrite(keepOrderOfSets))
 	folder := &Folder{Env: env, Params: params}
 	if q = folder.Rel(q); folder.Err != nil {
 		return nil, folder.Err

@@ -15,7 +15,7 @@ import (
 // rows are kept without pulling the large one.
 func (s *splitter) beforeJoin(r *tree.Rel) *tree.Rel {
 	join := r.In()
-	if join.Op != tree.Join || isLateral(join) || !r.AllExprs(builtin.Repeatable) || !builtin.Repeatable(join.Where) {
+	if join.Op != tree.Join || rewrite.IsLateral(join) || !r.AllExprs(builtin.Repeatable) || !builtin.Repeatable(join.Where) {
 		return r
 	}
 	for side, exchange := range join.Inputs {

@@ -13,10 +13,6 @@ import (
 // every row of the first is on one cluster, and finds all its matches there. The side that is
 // sent must not be one whose unmatched rows are kept, as each cluster would keep them.
 
-func isLateral(join *tree.Rel) bool {
-	return join.Inputs[1].Outer().Meets(tree.SetOf(join.In().Output()))
-}
-
 // join places an outer or a lateral join whose inputs are placed.
 func (s *splitter) join(r *tree.Rel) *tree.Rel {
 	if r.Join != tree.FullJoin {
@@ -50,7 +46,7 @@ type joinGroup struct {
 }
 
 func (g *joinGroup) add(r *tree.Rel) {
-	if r.Op != tree.Join || r.Join != tree.InnerJoin || isLateral(r) {
+	if r.Op != tree.Join || r.Join != tree.InnerJoin || rewrite.IsLateral(r) {
 		g.members = append(g.members, r)
 		return
 	}

@@ -22,7 +22,7 @@ func (s *splitter) place(r *tree.Rel) *tree.Rel {
 	switch {
 	case r.Op == tree.With:
 		return s.commonTable(r)
-	case r.Op == tree.Join && r.Join == tree.InnerJoin && !isLateral(r):
+	case r.Op == tree.Join && r.Join == tree.InnerJoin && !rewrite.IsLateral(r):
 		return s.innerJoins(r)
 	}
 	r = s.inSubqueries(r.MapInputs(s.place))

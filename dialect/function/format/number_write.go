@@ -83,6 +83,14 @@ func (w *numberWriter) put(b byte, holds bool) {
 	}
 }
 
+// putBracket marks a negative number, and pads any other in spite of FM.
+func (w *numberWriter) putBracket(b byte) {
+	if w.sign != '-' {
+		b = ' '
+	}
+	w.out = append(w.out, b)
+}
+
 func (w *numberWriter) write(item numberItem) error {
 	switch item.pattern {
 	case "":
@@ -152,7 +160,7 @@ func (w *numberWriter) writePlace(zero bool) {
 		return
 	}
 	if w.signed && w.brackets {
-		w.put('>', w.sign == '-')
+		w.putBracket('>')
 	} else if w.anchored && !w.leading {
 		w.out = append(w.out, w.sign)
 	}
@@ -163,7 +171,7 @@ func (w *numberWriter) writeLeadingSign() {
 	case w.anchored && !w.leading:
 		return
 	case w.brackets:
-		w.put('<', w.sign == '-')
+		w.putBracket('<')
 	default:
 		w.put(w.sign, w.anchored || w.sign == '-')
 	}

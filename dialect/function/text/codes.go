@@ -63,16 +63,16 @@ func toHex(t types.Type, mask uint64) *function.Function {
 	})
 }
 
-func checkIndex(data string, i int64) error {
-	if i < 0 || i >= int64(len(data)) {
-		return pgerr.New(pgerr.ArraySubscriptError, "index %d out of valid range, 0..%d", i, len(data)-1)
+func checkIndex(i int64, count int) error {
+	if i < 0 || i >= int64(count) {
+		return pgerr.New(pgerr.ArraySubscriptError, "index %d out of valid range, 0..%d", i, count-1)
 	}
 	return nil
 }
 
 func getByte(_ *function.Call, a []types.Value) (types.Value, error) {
 	data, i := a[0].Str(), a[1].Int()
-	if err := checkIndex(data, i); err != nil {
+	if err := checkIndex(i, len(data)); err != nil {
 		return types.Null, err
 	}
 	return types.NewInt(int64(data[i])), nil
@@ -80,7 +80,7 @@ func getByte(_ *function.Call, a []types.Value) (types.Value, error) {
 
 func setByte(a []types.Value) (string, error) {
 	data, i := a[0].Str(), a[1].Int()
-	if err := checkIndex(data, i); err != nil {
+	if err := checkIndex(i, len(data)); err != nil {
 		return "", err
 	}
 	return data[:i] + string([]byte{byte(a[2].Int())}) + data[i+1:], nil

@@ -19,8 +19,8 @@ const maxLength = 256 << 20
 // Entries lists the family.
 func Entries() []*function.Function {
 	return slices.Concat(
-		caseEntries(), concatEntries(), likeEntries(), formatEntries(), splitEntries(), repeatEntries(), charsetEntries(),
-		function.AsInPostgres(slices.Concat(sliceEntries(), searchEntries(), trimEntries(), encodeEntries(), codeEntries())...),
+		caseEntries(), concatEntries(), likeEntries(), formatEntries(), splitEntries(), repeatEntries(), charsetEntries(), unicodeEntries(),
+		function.AsInPostgres(slices.Concat(sliceEntries(), searchEntries(), trimEntries(), encodeEntries(), codeEntries(), bitEntries())...),
 	)
 }
 

@@ -37,13 +37,14 @@ func words(length int, parts ...string) []string {
 }
 
 var (
-	counts    = []string{"-2147483648", "-1", "0", "1", "2", "7", "20", "2147483647", functiontest.Null}
-	needles   = []string{" ", "o", "l", "ó", "aa", "ab", "Hd", "😀ż"}
-	haystacks = []string{"aaa", "aaaaa", "abcabc", "\u00a0a\u3000", "e\u0301x", "\ta\n"}
-	patterns  = []string{"%", "_", "a%", "%c", "%o%o%", "A_C", "ŻÓ%", "%_😀", `a\%b\_c\\d`, `%\_%`, "%'%", "*", "[a]", "a?c", "$1", "abc%c", `a\`, `\abc`}
-	encodings = []string{"hex", "BASE64", "escape", "rot13", functiontest.Null}
-	charsets  = []string{"UTF8", "utf-8", "unicode", functiontest.Null}
-	templates = append(words(2, "%s", "%I", "%L", "%%", "%2$s", "%-4s|", "%5I", "é"),
+	counts       = []string{"-2147483648", "-1", "0", "1", "2", "7", "20", "2147483647", functiontest.Null}
+	needles      = []string{" ", "o", "l", "ó", "aa", "ab", "Hd", "😀ż"}
+	haystacks    = []string{"aaa", "aaaaa", "abcabc", "\u00a0a\u3000", "e\u0301x", "\ta\n"}
+	patterns     = []string{"%", "_", "a%", "%c", "%o%o%", "A_C", "ŻÓ%", "%_😀", `a\%b\_c\\d`, `%\_%`, "%'%", "*", "[a]", "a?c", "$1", "abc%c", `a\`, `\abc`}
+	unnormalized = args{0: {"", "abc", "é", "e\u0301", "ﬁ²Å", "한", "a\u0301\u0323"}, 1: {"NFC", "nfd", "NFKC", "NFKD", "x"}}
+	encodings    = []string{"hex", "BASE64", "escape", "rot13", functiontest.Null}
+	charsets     = []string{"UTF8", "utf-8", "unicode", functiontest.Null}
+	templates    = append(words(2, "%s", "%I", "%L", "%%", "%2$s", "%-4s|", "%5I", "é"),
 		"%", "%1", "%1$", "%-", "%*", "%*1", "%*1s", "%*0$s", "%0$s", "%0s", "%d", "%é", "%5-s", "%99999999999s", "%3$s", "%1$-05L")
 )
 
@@ -56,6 +57,8 @@ func suite() functiontest.Suite {
 			"decode": {1: encodings, 0: slices.Concat(words(2, "YQ==", "YWI=", "YWJj", "=", "Y", " "), []string{"é", "61 6A", "6 1", "6g", `\x61`, `a\\\001`, `\400`})},
 			"repeat": {1: counts[:7]}, "lpad": {1: counts}, "rpad": {1: counts},
 			"format(text)": {0: templates}, "format(text,any)": {0: templates},
+			"normalize": unnormalized, "is_normalized": unnormalized,
+			"unistr":      {0: words(2, "é", `\`, `\\`, `\0061`, `\u00e9`, `\+01F600`, `\U00110000`, `\d83d`, `\DE00`, `\0000`, `\12`)},
 			"like_escape": {0: words(3, "a", "é", `\`), 1: {"", "a", "é", `\`, "ab"}},
 			"parse_ident": {0: append(words(3, "aB", `"`, `"x Y"`, ".", " ", "1$", "É"), `"a""b" . c`, "a.b(int)"), 1: {"t", "f"}},
 		},

@@ -145,7 +145,7 @@ func (q *selection) aggregate(rel *tree.Rel) *tree.Rel {
 	}
 	q.having = q.overGroups(q.having)
 	for _, arg := range q.directArguments {
-		q.overGroups(arg)
+		q.checkDirectArgument(arg)
 	}
 	for i, call := range q.windows {
 		q.windows[i] = call.MapExprs(q.overGroups)
@@ -163,6 +163,16 @@ func (q *selection) aggregate(rel *tree.Rel) *tree.Rel {
 		grouped.Sets = q.sets
 	}
 	return grouped.Filtered(q.having)
+}
+
+// checkDirectArgument makes sure that an argument, which is computed from each row, is the same for a whole group.
+func (q *selection) checkDirectArgument(arg *tree.Expr) {
+	reads := q.overGroups(arg).Reads()
+	for i, key := range q.keys {
+		if reads[key.ID] && slices.ContainsFunc(q.sets, func(set []int) bool { return !slices.Contains(set, i) }) {
+			unsupported(start(arg), "an ordered-set aggregate whose direct argument is left out of a grouping set")
+		}
+	}
 }
 
 // expandSetsInKeys runs the set-returning calls that the keys read before grouping.

@@ -5,7 +5,7 @@ GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lin
 # The packages whose goroutines share state. SQLite under the race detector is too slow for every test.
 CONCURRENT = ./gossip/... ./internal/peer/... ./internal/spool/... ./internal/node/... ./gateway/pgwire/... ./gateway/session/... ./operator
 
-.PHONY: build demo test race lint clean
+.PHONY: build demo test fuzz race lint clean
 
 build:
 	$(GO) build -o bin/tributary ./cmd/tributary
@@ -15,6 +15,13 @@ demo: build
 
 test:
 	$(GO) test -timeout 8m ./...
+
+SEED ?= 1
+FIRST ?= 0
+QUERIES ?= 20000
+
+fuzz:
+	$(GO) test ./testsql/generate -v -count 1 -timeout 0 -run AgainstPostgres -seed $(SEED) -first $(FIRST) -queries $(QUERIES) $(FUZZFLAGS)
 
 race:
 	$(GO) test -race -timeout 5m $(CONCURRENT)

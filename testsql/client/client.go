@@ -32,6 +32,9 @@ func Connect(t testing.TB, url string) *Conn {
 	return &Conn{t, pgtest.Connect(t, url)}
 }
 
+// Close ends the connection before the test does.
+func (c *Conn) Close() { _ = c.conn.Close(c.t.Context()) }
+
 // Must runs SQL that has to succeed.
 func (c *Conn) Must(sql string) Answer {
 	c.t.Helper()

@@ -138,8 +138,11 @@ func (g *generator) filteredFrom(outer []column) (*phrase, scope) {
 	switch {
 	case where != nil && g.percent(35):
 		where = g.both(where, g.condition(s, 1))
-	case where == nil && g.percent(55):
+	case where == nil && g.percent(45):
 		where = g.condition(s, 2)
+		if g.percent(25) { // many conditions hold for no row
+			where = form("{} is not true", where).or(where)
+		}
 	case where == nil:
 		return form(" from {}", from), s
 	}

@@ -164,5 +164,8 @@ func (g *generator) positions(n int) (keys []*phrase) {
 }
 
 func (g *generator) limit() *phrase {
-	return optional(g.oneOf("", "", "", " limit 1", " limit 2", " limit 3", " limit 5", " limit 10", " limit 0", " limit 3 offset 2", " limit 1 offset 1", " offset 3"))
+	if g.percent(1) {
+		return optional(" limit 0")
+	}
+	return optional(g.oneOf("", "", "", " limit 1", " limit 2", " limit 3", " limit 5", " limit 10", " limit 20", " limit 3 offset 2", " limit 1 offset 1", " offset 3"))
 }

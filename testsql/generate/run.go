@@ -71,6 +71,8 @@ func (r Run) compare(t *testing.T, prepare func(trial)) Report {
 						tally.add(Finding{number, o.verdict, x.explain(st, o)})
 					}
 				}
+				x.ours.remove(t)
+				x.theirs.remove(t)
 			})
 		})
 	}

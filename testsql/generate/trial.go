@@ -11,18 +11,23 @@ import (
 // server is one side's copy of a world.
 type server struct {
 	conn     *client.Conn
-	clusters []string
+	network  *network.Network
+	database string
 	settings string
 }
 
-// install makes the world in a new database, which is dropped when the test ends.
+// install makes the world in a new database.
 func install(t *testing.T, w *world, n *network.Network) *server {
 	database := n.NewDatabase(t)
-	admin := n.Connect(t, "postgres")
-	s := &server{conn: n.Connect(t, database), clusters: n.Clusters}
+	s := &server{conn: n.Connect(t, database), network: n, database: database}
 	s.must(w.definition(database, n.Clusters))
-	_ = admin
 	return s
+}
+
+// remove drops the database, as a long run makes hundreds.
+func (s *server) remove(t *testing.T) {
+	s.conn.Close()
+	s.network.Connect(t, "postgres").Must("drop database " + s.database)
 }
 
 func (s *server) must(statements []string) {
@@ -40,7 +45,7 @@ func (s *server) answer(st statement) (a, contents client.Answer) {
 	a = s.conn.Simple(st.sql.String())
 	if t := st.target; t != nil {
 		contents = s.conn.Must("select * from " + t.name)
-		s.must(append([]string{"delete from " + t.name}, t.inserts(s.clusters)...))
+		s.must(append([]string{"delete from " + t.name}, t.inserts(s.network.Clusters)...))
 	}
 	return a, contents
 }

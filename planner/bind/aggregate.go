@@ -43,7 +43,10 @@ func (s *scope) groupCall(name string, n *pg.FuncCall) (*function.Function, tree
 	f, args := s.resolve(r)
 	call.Column, call.Func, call.Args = tree.Column{Name: name, Type: f.ResultFor(args)}, f.Signature(), args
 	if n.AggFilter != nil {
+		outer := s.clause
+		s.clause = clause{name: "FILTER", subqueryFree: outer.subqueryFree}
 		call.Filter = s.boolean(s.expr(n.AggFilter), "FILTER")
+		s.clause = outer
 	}
 	switch ordered := f.Aggregate != nil && f.Aggregate.WithinGroup; {
 	case f.Aggregate == nil:

@@ -8,6 +8,7 @@ package bind
 
 import (
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -108,12 +109,35 @@ func (b *binder) item(name string, e *tree.Expr) tree.Item {
 }
 
 func (b *binder) noteInferred(id tree.ColumnID, e *tree.Expr) {
-	// A record's field and an array's element have the modifiers of the whole.
-	part := e.Op == tree.OpField || e.Op == tree.OpCall && len(e.Args) > 0 && e.Args[0].Type.Array && e.Args[0].Type.Sized
-	declared := e.Explicit || part || e.Op == tree.OpColumn && !b.inferred[e.Column]
-	if e.Type.Kind == types.KindNumeric && e.Type.Sized && !declared {
+	if e.Type.Kind == types.KindNumeric && e.Type.Sized && !b.declared(e) {
 		b.inferred[id] = true
 	}
+}
+
+// declared reports whether PostgreSQL also knows the modifiers of e's type.
+func (b *binder) declared(e *tree.Expr) bool {
+	var branches []*tree.Expr
+	switch {
+	case e.Op == tree.OpColumn:
+		return !b.inferred[e.Column]
+	case e.Op == tree.OpField, e.Op == tree.OpCall && len(e.Args) > 0 && e.Args[0].Type.Array && e.Args[0].Type.Sized:
+		return true // a record's field and an array's element have the modifiers of the whole
+	case e.Op == tree.OpScalar:
+		branches = tree.Refs(e.Query.Output())
+	case e.Op == tree.OpLet:
+		branches = e.Args[1:]
+	case e.Op == tree.OpCase:
+		for i, arg := range e.Args {
+			if i%2 == 1 || i == len(e.Args)-1 {
+				branches = append(branches, arg)
+			}
+		}
+	case e.Op == tree.OpCoalesce, strings.HasPrefix(e.Func, "greatest("), strings.HasPrefix(e.Func, "least("):
+		branches = e.Args
+	default:
+		return e.Explicit
+	}
+	return !slices.ContainsFunc(branches, func(branch *tree.Expr) bool { return !b.declared(branch) })
 }
 
 func (b *binder) statement(node *pg.Node) plan.Statement {

@@ -56,6 +56,14 @@ func (b *binder) explicit(e *tree.Expr, t types.Type, at location) *tree.Expr {
 	if cast == nil {
 		fail(at, pgerr.CannotCoerce, "cannot cast type %s to %s", e.Type.Bare(), t.Bare())
 	}
+	switch {
+	case cast != e || cast.Type.Equal(t) || t.Kind == types.KindRecord:
+		return cast
+	case t.Kind != types.KindNumeric:
+		return tree.Cast(e, t)
+	case b.declared(e): // the client is no longer told the size, but it still holds
+		return &tree.Expr{Op: tree.OpCast, Type: e.Type, Args: []*tree.Expr{e}, Pos: e.Pos}
+	}
 	return cast
 }
 

@@ -126,6 +126,10 @@ func (b *binder) nullIf(left, right *tree.Expr, at location) *tree.Expr {
 		left = b.settle(left, right.Type)
 	}
 	return b.shared(left, func(x *tree.Expr) *tree.Expr {
-		return tree.If(b.operator("=", at, x, right), tree.Null(x.Type), x)
+		null := tree.Null(x.Type)
+		if x.Type.Is(types.KindNumeric) { // the result is declared as x is
+			null = b.explicit(null, x.Type, at)
+		}
+		return tree.If(b.operator("=", at, x, right), null, x)
 	})
 }

@@ -166,7 +166,13 @@ func (b *binder) shared(e *tree.Expr, use func(*tree.Expr) *tree.Expr) *tree.Exp
 	if e.Size() <= largestRepeated && !e.HasSubquery() && builtin.Repeatable(e) {
 		return use(e)
 	}
+	return b.let(e, use)
+}
+
+// let has use read e by a name.
+func (b *binder) let(e *tree.Expr, use func(*tree.Expr) *tree.Expr) *tree.Expr {
 	name := tree.Column{ID: b.ids.Next(), Type: e.Type}
+	b.noteInferred(name.ID, e)
 	body := use(placed(name.Ref(), start(e)))
 	return &tree.Expr{Op: tree.OpLet, Type: body.Type, Column: name.ID, Args: []*tree.Expr{e, body}}
 }

@@ -74,13 +74,28 @@ func (b *binder) valueOf(o operand) *tree.Expr {
 
 // sharedOperand is shared for each member of an operand.
 func (b *binder) sharedOperand(o operand, use func(operand) *tree.Expr) *tree.Expr {
+	return eachShared(o, b.shared, use)
+}
+
+// operandOfSubquery is sharedOperand where use puts the members in a subquery. They
+// stay outside it if they may be a group's keys, which a subquery can read only as columns.
+func (s *scope) operandOfSubquery(o operand, use func(operand) *tree.Expr) *tree.Expr {
+	return eachShared(o, func(e *tree.Expr, use func(*tree.Expr) *tree.Expr) *tree.Expr {
+		if s.clause.aggregates && len(e.Args) > 0 {
+			return s.let(e, use)
+		}
+		return s.shared(e, use)
+	}, use)
+}
+
+func eachShared(o operand, share func(*tree.Expr, func(*tree.Expr) *tree.Expr) *tree.Expr, use func(operand) *tree.Expr) *tree.Expr {
 	named := operand{members: slices.Clone(o.members), isRow: o.isRow}
 	var from func(int) *tree.Expr
 	from = func(i int) *tree.Expr {
 		if i == len(o.members) {
 			return use(named)
 		}
-		return b.shared(o.members[i], func(e *tree.Expr) *tree.Expr {
+		return share(o.members[i], func(e *tree.Expr) *tree.Expr {
 			named.members[i] = e
 			return from(i + 1)
 		})

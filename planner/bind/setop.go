@@ -37,6 +37,7 @@ func (b *binder) combine(n *pg.SelectStmt, left, right result) *tree.Rel {
 		}
 		arms[0], arms[1] = append(arms[0], b.item(c.Name, pair[0])), append(arms[1], b.item(c.Name, pair[1]))
 		rel.Columns = append(rel.Columns, b.item(c.Name, pair[0]).Column())
+		b.noteInferred(rel.Columns[i].ID, pair[1])
 	}
 	rel.Inputs = []*tree.Rel{left.rel.Projected(arms[0]), right.rel.Projected(arms[1])}
 	return rel

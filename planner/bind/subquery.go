@@ -68,7 +68,7 @@ func (s *scope) overRows(n *pg.SubLink, q *tree.Rel) *tree.Expr {
 			return &tree.Expr{Op: tree.OpAnyRow, Type: types.Bool, Test: test.Op, Args: test.Args[:1], Query: values}
 		})
 	}
-	return s.sharedOperand(left, func(left operand) *tree.Expr {
+	return s.operandOfSubquery(left, func(left operand) *tree.Expr {
 		return quantified(all, s.compareRows(name, left.members, tree.Refs(columns), n.Location), func(test *tree.Expr) *tree.Expr {
 			holds, unknown := tree.Exists(q.Filtered(test)), tree.Exists(s.ids.Copy(q.Filtered(tree.IsNull(test))))
 			return tree.Or(holds, tree.And(unknown, tree.Null(types.Bool)))
@@ -80,7 +80,7 @@ func (s *scope) overRows(n *pg.SubLink, q *tree.Rel) *tree.Expr {
 func (s *scope) compareWithQuery(name string, left operand, n *pg.SubLink) *tree.Expr {
 	q := s.subquery(n)
 	checkWidth(left, q.Output(), n.Location)
-	return s.sharedOperand(left, func(left operand) *tree.Expr {
+	return s.operandOfSubquery(left, func(left operand) *tree.Expr {
 		test := s.compareRows(name, left.members, tree.Refs(q.Output()), n.Location)
 		return tree.Scalar(q.Projected([]tree.Item{s.item("", test)}))
 	})

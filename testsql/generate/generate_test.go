@@ -16,7 +16,7 @@ import (
 var (
 	seed    = flag.Uint64("seed", 1, "what the tables and statements are made from")
 	first   = flag.Int("first", 0, "the number of the first statement")
-	queries = flag.Int("queries", 1000, "how many statements to compare")
+	queries = flag.Int("queries", worldLength, "how many statements to compare")
 	faults  = flag.Int("faults", 10, "stop after this many faults")
 	samples = flag.Int("samples", 0, "show this many statements of each sort that is counted apart")
 	tables  = flag.Bool("tables", false, "print the SQL that makes the first statement's tables, in a database named fuzz")
@@ -47,7 +47,7 @@ func TestAgainstPostgres(t *testing.T) {
 			apart += report.Counts[verdict]
 		}
 	}
-	if *queries < 2*worldLength || t.Failed() {
+	if *queries < worldLength || t.Failed() {
 		return
 	}
 	if apart > *queries/50 {

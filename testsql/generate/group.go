@@ -17,7 +17,8 @@ func (g *generator) aggregate(k *kind, s scope, window *phrase) column {
 		from = groupAggregates[k.name]
 	}
 	call, _ := g.fill(g.choose(from, s), g.column(s).kind, s, g.IntN(2))
-	picks := strings.HasPrefix(call.String(), "m") // min and max keep either of two equal values
+	// min and max keep either of two equal values, and our sum of negative zeros may have either sign.
+	picks := strings.HasPrefix(call.String(), "m") || k.name == "real" || k.name == "float"
 	if g.percent(18) {
 		s = s.only(func(c column) bool { return !c.computed }) // FILTER cannot hold an aggregate
 		call = form("{}{}", call, optional(" filter (where {})", g.condition(s, 0)))

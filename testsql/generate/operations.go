@@ -24,7 +24,7 @@ var operations = map[string][]template{
 		(<smallint> + <int>) ;; <smallint>::int ;; (<bigint> % 1000)::int ;; <bool>::int ;; (<int> <&|#> <int>)
 		finite <decimal>::int ;; finite <real>::int ;; finite (<date> - <date>)
 		<length|octet_length|ascii>(<text>) ;; length(<char>) ;; length(<bytea>) ;; strpos(<text>, <text>) ;; (<ints>)[<int>]
-		num_nulls(<int>, <text>)`),
+		num_nulls(<int>, <text>) ;; cardinality(<ints>) ;; array_length(<texts>, 1) ;; array_position(<ints>, <int>)`),
 	"smallint": templates(`(<smallint> <+|-> <smallint>) ;; (<int> % 100)::smallint ;; abs(<smallint>)`),
 	"bigint": templates(`
 		(<bigint> <+|-> <bigint>) ;; (<bigint> <+|-> <int>) ;; (<bigint> </|%> <2|7|-3>) ;; <int>::bigint ;; (<int>::bigint * <smallint>)
@@ -48,7 +48,8 @@ var operations = map[string][]template{
 		<left|right>(<text>, <int>) ;; substr(<text>, <int>, 2) ;; replace(<text>, 'a', <text>) ;; lpad(<text>, 3, '*') ;; split_part(<text>, ',', 1)
 		concat(<text>, <decimal>, <bool>) ;; concat_ws('-', <int>, <char>, <date>) ;; encode(<bytea>, 'hex') ;; (<texts>)[<int>]
 		<varchar>::text ;; <char>::text ;; <int>::text ;; <numeric>::text ;; <decimal>::text ;; <float>::text ;; <real>::text ;; <bool>::text
-		<date>::text ;; <timestamptz>::text ;; <interval>::text ;; <uuid>::text ;; <jsonb>::text ;; <json>::text ;; <ints>::text`),
+		<date>::text ;; <timestamptz>::text ;; <interval>::text ;; <uuid>::text ;; <jsonb>::text ;; <json>::text ;; <ints>::text
+		(<jsonb> ->> '<a|b>') ;; (<json> ->> 'a') ;; (<jsonb> #>> '{a,b}') ;; jsonb_typeof(<jsonb>) ;; array_to_string(<texts>, ',', '*')`),
 	"varchar": templates(`<text>::varchar(6) ;; <char>::varchar(6) ;; <int>::varchar(6)`),
 	"char":    templates(`<text>::char(3) ;; <varchar>::char(3)`),
 	"bytea":   templates(`(<bytea> || <bytea>) ;; substr(<bytea>, 2)`),
@@ -58,7 +59,8 @@ var operations = map[string][]template{
 		(<real> < <float>) ;; (<real> = <0.5|0.1>) ;; (<float> = <int>) ;; (<bigint> > <float>) ;; (<float> <= <decimal>)
 		(<varchar> = <text>) ;; (<char> = <text>) ;; (<char> = <varchar>)
 		(<int> = any(<ints>)) ;; (<int> <> all(<ints>)) ;; (<int> < any(<ints>)) ;; (<text> = any(<texts>))
-		(<date> <= <timestamp>) ;; (<timestamp> < <timestamptz>) ;; (<timestamptz> >= <date>) ;; isfinite(<timestamptz>)`),
+		(<date> <= <timestamp>) ;; (<timestamp> < <timestamptz>) ;; (<timestamptz> >= <date>) ;; isfinite(<timestamptz>)
+		(<ints> && <ints>) ;; (<texts> @> <texts>) ;; (<jsonb> @> <jsonb>) ;; (<jsonb> ? <text>)`),
 	"date": templates(`(<date> <+|-> <smallint>) ;; <timestamp>::date ;; <timestamptz>::date`),
 	"time": templates(`(<time> <+|-> <interval>) ;; <timestamp>::time ;; <timestamptz>::time`),
 	"timestamp": templates(`
@@ -70,11 +72,13 @@ var operations = map[string][]template{
 	"interval": templates(`
 		(<interval> <+|-> <interval>) ;; (<interval> <*|/> <2|1.5>) ;; (- <interval>) ;; (<time> - <time>) ;; justify_hours(<interval>)
 		finite (<timestamp> - <timestamp>) ;; finite (<timestamptz> - <timestamptz>) ;; finite age(<timestamp>, <timestamp>)`),
-	"uuid":  templates(`md5(<text>)::uuid`),
-	"jsonb": templates(`<jsonb>::text::jsonb`),
-	"json":  templates(`<jsonb>::json`),
-	"ints":  templates(`(array[<int>, <int>])`),
-	"texts": templates(`(array[<text>, <text>]) ;; <ints>::text[]`),
+	"uuid": templates(`md5(<text>)::uuid`),
+	"jsonb": templates(`
+		(<jsonb> -> <'a'|'b'|0|-1>) ;; (<jsonb> || <jsonb>) ;; to_jsonb(<text>) ;; to_jsonb(<ints>)
+		jsonb_build_object('a', <int>, 'b', <timestamptz>)`),
+	"json":  templates(`<jsonb>::json ;; (<json> -> 'a') ;; json_build_array(<numeric>, <char>)`),
+	"ints":  templates(`(array[<int>, <int>]) ;; (<ints> || <ints>) ;; array_append(<ints>, <int>) ;; array_remove(<ints>, <int>) ;; ((<ints>)[1:<int>])`),
+	"texts": templates(`(array[<text>, <text>]) ;; <ints>::text[] ;; string_to_array(<text>, ',')`),
 }
 
 // pruners are the conditions from which an operator may tell that a partition is not needed.
@@ -125,6 +129,7 @@ var spreads = templates(`<var_pop|var_samp|stddev|stddev_pop>(<!float>)`)
 
 // setFunctions holds the calls that give rows of each kind.
 var setFunctions = map[string][]template{
-	"int":       templates(`generate_series(1, <int> % 4) ;; generate_series(<smallint> % 3, 0, -1) ;; generate_series(0, <1|3>)`),
+	"int":       templates(`generate_series(1, <int> % 4) ;; generate_series(<smallint> % 3, 0, -1) ;; generate_series(0, <1|3>) ;; unnest(<ints>)`),
+	"text":      templates(`unnest(<texts>) ;; jsonb_array_elements_text('[]' || <jsonb>)`),
 	"timestamp": templates(`generate_series('2026-03-07'::timestamp, '2026-03-09', '<1 day|20 hours>')`),
 }

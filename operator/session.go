@@ -108,6 +108,7 @@ func (s *session) query(ctx context.Context, q *remote.Query, out *remote.Output
 		result, err = s.site(ctx).Run(q.Tree, inputs.Inputs, account)
 	} else {
 		result, outcome.Affected, err = s.write(ctx, q, inputs, account)
+		outcome.Drawn = st.drawn
 	}
 	if err != nil {
 		return outcome, err

@@ -15,6 +15,8 @@ import (
 
 // statement is what the requests of one statement share: above all one snapshot, taken when a table is first read.
 type statement struct {
+	// drawn is the last number that it drew for each serial column.
+	drawn map[tree.AttrID]int64
 	remote.Statement
 	operator *Operator
 	zone     *datetime.Zone

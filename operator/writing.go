@@ -112,7 +112,14 @@ func (s *session) apply(ctx context.Context, q *remote.Query, in *inputs, accoun
 	}
 	statement := write.Statement{
 		Write: w, Site: site, CommitFollows: !s.statement.InTransaction,
-		Draw: func(column tree.AttrID, dst []int64) error { return s.transaction.draw(ctx, w.Table, column, dst) },
+		Draw: func(column tree.AttrID, dst []int64) error {
+			err := s.transaction.draw(ctx, w.Table, column, dst)
+			s.statement.drawn[column] = dst[len(dst)-1]
+			return err
+		},
+	}
+	if len(w.Number) > 0 {
+		s.statement.drawn = map[tree.AttrID]int64{}
 	}
 	if w.Returning != nil {
 		statement.Written = spool.New(dir)

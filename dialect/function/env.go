@@ -26,6 +26,8 @@ type Session interface {
 	ProcessID() int32
 	Setting(name string) (value string, ok bool)
 	Set(name, value string, local bool) error
+	// LastNumber is the last that the session drew for a serial column.
+	LastNumber() (int64, error)
 }
 
 // Catalog tells about the database's objects, as the statement sees them.

@@ -53,6 +53,11 @@ type Index struct {
 	Constraint bool `json:"constraint,omitempty"`
 }
 
+// Keyable reports whether every store can hold a column of type t unique. It must tell that values are equal even if they are spelt differently.
+func Keyable(t types.Type) bool {
+	return t.Canonical() || t.IsFloat() || t.Is(types.KindNumeric, types.KindBpchar)
+}
+
 // IndexColumn is one column of an index.
 type IndexColumn struct {
 	ID         tree.AttrID `json:"id"`

@@ -71,6 +71,9 @@ func (r *run) collect(f *plan.Fetch, cluster string, into *spool.Spool) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.affected[cluster] += result.Affected
+	if result.Drawn != nil {
+		r.drawn = result.Drawn
+	}
 	if result.Report != nil {
 		reports := append(r.Analysis.Fetches[f.Ref], *result.Report)
 		slices.SortFunc(reports, func(a, b plan.Report) int { return cmp.Compare(a.Cluster, b.Cluster) })

@@ -28,6 +28,8 @@ type run struct {
 	inputs  map[int]engine.Input
 	// affected counts, by cluster, the rows that were written.
 	affected map[string]int64
+	// drawn is the numbers last drawn for the written table's serial columns.
+	drawn map[tree.AttrID]int64
 }
 
 // line is a statement's conversation with one cluster.

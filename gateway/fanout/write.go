@@ -23,6 +23,8 @@ type WriteOptions struct {
 // Written is what a write did.
 type Written struct {
 	Count int64
+	// Drawn is the last number that was drawn for each serial column.
+	Drawn map[tree.AttrID]int64
 	// Returning is nil without a RETURNING clause. It needs no operator any more.
 	Returning rows.Reader
 }
@@ -51,7 +53,7 @@ func (s *Statement) Write(p *plan.Plan, o WriteOptions) (Written, error) {
 	if err != nil {
 		return Written{}, err
 	}
-	var written Written
+	written := Written{Drawn: r.drawn}
 	for cluster, count := range r.affected {
 		if written.Count += count; count > 0 && write.Write.Kind == plan.Insert {
 			s.Transaction.place(placement{write.Write.Table.Generation, cluster})

@@ -28,7 +28,7 @@ func (x *execution) copyFrom(st *plan.CopyFrom) (tag string, err error) {
 	parser := copyformat.NewReader(data, st.Format, st.Insert.Write.Table.Name, st.Fields, x.env.Types())
 	copied := fanout.Merge(stop, parser)
 	defer copied.Close()
-	written, err := s.Write(p, fanout.WriteOptions{Alone: x.alone, Copied: copied})
+	written, err := x.runWrite(s, p, fanout.WriteOptions{Alone: x.alone, Copied: copied})
 	if err != nil && !st.Filtered {
 		err = parser.Locate(err)
 	}

@@ -11,6 +11,7 @@ type identity struct {
 	user, database string
 	processID      int32
 	settings       *settings.Settings
+	numbers        *numbers
 }
 
 func (i identity) Database() string { return i.database }

@@ -61,7 +61,7 @@ func (x *execution) analyze(s *fanout.Statement, p *plan.Plan, statement plan.St
 		if err := x.refuseIfReadOnly(string(m.Write.Kind)); err != nil {
 			return err
 		}
-		written, err := s.Write(p, fanout.WriteOptions{})
+		written, err := x.runWrite(s, p, fanout.WriteOptions{})
 		if written.Returning != nil {
 			written.Returning.Close()
 		}

@@ -52,7 +52,7 @@ func (g *Gateway) Open(o Options) (*Session, error) {
 	}
 	return &Session{
 		gateway: g, client: o.Client, settings: values,
-		identity: identity{user: o.User, database: o.Database, processID: o.ProcessID, settings: values},
+		identity: identity{user: o.User, database: o.Database, processID: o.ProcessID, settings: values, numbers: &numbers{}},
 		prepared: map[string]*Prepared{}, portals: map[string]*portal{},
 		life: g.View().Life(o.Database), leave: g.connected.enter(o.Database),
 	}, nil

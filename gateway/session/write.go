@@ -13,6 +13,9 @@ import (
 // planWrite plans a write, and says where an insert goes.
 func (x *execution) planWrite(s *fanout.Statement, m *plan.Modify) (*plan.Plan, error) {
 	x.tx.draft.writesTo(m.Write.Table)
+	if len(m.Write.Number) > 0 {
+		x.env.Session = drawing{x.env.Session}
+	}
 	p, err := split.Modify(m, x.splitting(s))
 	if err != nil || m.Write.Kind != plan.Insert {
 		return p, err
@@ -68,7 +71,14 @@ func (x *execution) write(m *plan.Modify) (fanout.Written, error) {
 	if err != nil {
 		return fanout.Written{}, err
 	}
-	return s.Write(p, fanout.WriteOptions{Alone: x.alone})
+	return x.runWrite(s, p, fanout.WriteOptions{Alone: x.alone})
+}
+
+// runWrite runs a plan that writes, and remembers the numbers that it drew.
+func (x *execution) runWrite(s *fanout.Statement, p *plan.Plan, o fanout.WriteOptions) (fanout.Written, error) {
+	written, err := s.Write(p, o)
+	x.identity.numbers.note(p.Fetches[len(p.Fetches)-1].Write, written.Drawn, err)
+	return written, err
 }
 
 func (x *execution) truncate(st *plan.Truncate) error {

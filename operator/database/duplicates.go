@@ -90,6 +90,9 @@ func (tx *transaction) eachOf(q *tree.Rel, visit func([]rows.Row) error) error {
 func (tx *transaction) checkWithinSegment(t *table, s *segment, x schema.Index) error {
 	k := t.key(x)
 	values := k.values(s)
+	if slices.ContainsFunc(values.Output(), func(c tree.Column) bool { return !tx.traits.Dialect.Equates(c.Type) }) {
+		return nil // the store cannot group them, so the index will fail without naming one
+	}
 	count := tree.GroupCall{Column: tree.Column{ID: tree.IDsAfter(values).Next(), Type: types.Int8}, Func: builtin.Fitting("count", nil).Signature()}
 	return tx.eachOf(values.Grouped(tree.Pass(values.Output()), []tree.GroupCall{count}), func(groups []rows.Row) error {
 		for _, group := range groups {

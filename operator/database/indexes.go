@@ -81,7 +81,7 @@ func (tx *transaction) createIndex(t *table, s *segment, x index) (name string, 
 	}
 	physical := store.Index{Name: name, Unique: x.Unique}
 	for i, at := range t.Definition.Positions(x) {
-		physical.Columns = append(physical.Columns, store.IndexColumn{Name: t.Names[at], Descending: x.Columns[i].Descending})
+		physical.Columns = append(physical.Columns, store.IndexColumn{Name: t.Names[at], Type: t.Definition.Columns[at].Type, Descending: x.Columns[i].Descending})
 	}
 	return name, tx.CreateIndex(s.Name, physical)
 }

@@ -70,7 +70,7 @@ func validate(def *schema.Table, d render.Dialect) error {
 			switch c := def.Columns[at]; {
 			case !c.Type.Comparable():
 				return pgerr.New(pgerr.UndefinedObject, `data type %s has no default operator class for access method "btree"`, c.Type)
-			case x.Unique && !d.Equates(c.Type):
+			case x.Unique && !schema.Keyable(c.Type) && !d.Equates(c.Type):
 				return pgerr.Unsupported("in this store, a unique key on column %q of type %s", c.Name, c.Type).
 					WithDetail("Equal values of that type can be stored in different ways.")
 			}

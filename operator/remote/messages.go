@@ -86,6 +86,8 @@ type Request struct {
 type Outcome struct {
 	// Affected is how many rows a write inserted, updated or deleted.
 	Affected int64 `json:"affected,omitempty"`
+	// Drawn is the last number that a write drew for each serial column.
+	Drawn map[tree.AttrID]int64 `json:"drawn,omitempty"`
 	// Report is set if the query asked for it.
 	Report *plan.Report `json:"report,omitempty"`
 }

@@ -69,15 +69,20 @@ func (s Standard) DropColumn(table, name string) error {
 
 // CreateIndex implements Writer.
 func (s Standard) CreateIndex(table string, x Index) error {
+	return s.CreateIndexOn(table, x, func(c IndexColumn) string { return render.Quote(c.Name) })
+}
+
+// CreateIndexOn is CreateIndex for a store that says what is indexed for each column.
+func (s Standard) CreateIndexOn(table string, x Index, term func(IndexColumn) string) error {
 	create := "CREATE INDEX "
 	if x.Unique {
 		create = "CREATE UNIQUE INDEX "
 	}
 	columns := List(x.Columns, func(c IndexColumn) string {
 		if c.Descending {
-			return render.Quote(c.Name) + " DESC"
+			return term(c) + " DESC"
 		}
-		return render.Quote(c.Name)
+		return term(c)
 	})
 	return s.Exec(create + render.Quote(x.Name) + " ON " + s.Dialect.Table(table) + " (" + columns + ")")
 }

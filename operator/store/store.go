@@ -73,6 +73,7 @@ type Index struct {
 // IndexColumn is one column of an index.
 type IndexColumn struct {
 	Name       string
+	Type       types.Type
 	Descending bool
 }
 

@@ -142,7 +142,7 @@ func (d *draft) checkIndexable(index schema.Index) {
 		switch t := d.Columns[position].Type; {
 		case !t.Comparable():
 			fail(nowhere, pgerr.UndefinedObject, `data type %s has no default operator class for access method "btree"`, t.Bare())
-		case index.Unique && !t.Canonical() && !t.IsFloat():
+		case index.Unique && !schema.Keyable(t):
 			raise(nowhere, pgerr.Unsupported("a unique key on type %s", t).
 				WithDetail("Equal values of this type can be spelt in several ways, which a store could not tell."))
 		}

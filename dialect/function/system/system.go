@@ -28,6 +28,7 @@ func session() []*function.Function {
 			return types.NewStr("PostgreSQL " + version)
 		}),
 		{Name: "current_setting", Args: function.Of(types.Text, types.Bool), Defaults: []string{"false"}, Result: types.Text, Volatility: function.Local, Eval: currentSetting},
+		local("lastval", nil, types.Int8, lastNumber),
 		{Name: "set_config", Args: function.Of(types.Text, types.Text, types.Bool), Result: types.Text, Volatility: function.LocalVolatile, Eval: setConfig},
 	}
 }
@@ -60,6 +61,11 @@ func found(text string, ok bool) (types.Value, error) {
 }
 
 func oidOf(v types.Value) uint32 { return uint32(v.Int()) }
+
+func lastNumber(c *function.Call, _ []types.Value) (types.Value, error) {
+	n, err := c.Session.LastNumber()
+	return types.NewInt(n), err
+}
 
 func currentSetting(c *function.Call, args []types.Value) (types.Value, error) {
 	value, ok := c.Session.Setting(args[0].Str())

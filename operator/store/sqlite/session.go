@@ -3,6 +3,7 @@ package sqlite
 import (
 	"context"
 	"io"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -150,7 +151,7 @@ func (s *session) Find(t store.Table, positions []int, keys []rows.Row) ([]rows.
 	columns := t.Whole()
 	tests, binders := make([]string, len(positions)), make([]*binder, len(positions))
 	for i, at := range positions {
-		tests[i], binders[i] = render.Quote(columns[at].Name)+" = ?", newBinder(columns[at].Type)
+		tests[i], binders[i] = keyTerm(render.Quote(columns[at].Name), columns[at].Type)+" = "+keyTerm("?"+strconv.Itoa(i+1), columns[at].Type), newBinder(columns[at].Type)
 	}
 	sql := "SELECT " + store.Names(columns) + " FROM " + render.Quote(t.Name) + " WHERE " + strings.Join(tests, " AND ")
 	var found []rows.Row

@@ -178,3 +178,15 @@ func (w *writer) eachValue(table string, c store.Column, visit func([]rows.Row) 
 		after = tree.Test(tree.OpGt, id, tree.Const(types.Int8, chunk[len(chunk)-1][1]))
 	}
 }
+
+func (w *writer) CreateIndex(table string, x store.Index) error {
+	return w.CreateIndexOn(table, x, func(c store.IndexColumn) string { return keyTerm(render.Quote(c.Name), c.Type) })
+}
+
+// keyTerm is what an index holds of a value. A numeric without a fixed scale loses the zeros that end its fraction.
+func keyTerm(value string, t types.Type) string {
+	if !t.Equal(types.Numeric) {
+		return value
+	}
+	return "(CASE WHEN instr(" + value + ", '.') THEN rtrim(rtrim(" + value + ", '0'), '.') ELSE " + value + " END)"
+}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"tributary/dialect/rows"
+	"tributary/dialect/schema"
 	"tributary/dialect/types"
 	"tributary/operator/store"
 )
@@ -93,7 +94,7 @@ func testValues(f fixture) {
 			return nil
 		})
 		Same(f, "put "+t.String(), f.contents(table), want)
-		if !f.store.Traits().Dialect.Equates(t) {
+		if !schema.Keyable(t) && !f.store.Traits().Dialect.Equates(t) {
 			return
 		}
 		s := f.snapshot()

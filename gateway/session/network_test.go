@@ -141,14 +141,18 @@ func TestAFailedCommitSaysWhichClustersAppliedIt(t *testing.T) {
 	c.expect(placed, "a:11 b:5")
 }
 
-func TestDefinitionsStayIfTheRowsFail(t *testing.T) {
+func TestOnlyTheDefinitionsThatRowsNeedStayIfThoseFail(t *testing.T) {
 	c, operators := twoClusters(t)
 	other := connect(t, operators["a"])
 	c.run("begin; create table u (a int); update t set id = 7 where _cluster = 'a'")
+	other.run("update t set id = 3 where id = 1")
+	c.fails("commit", pgerr.SerializationFailure)
 	other.fails("select from u", pgerr.UndefinedTable)
-	other.run("delete from t where id = 1")
-	c.fails("commit", pgerr.SerializationFailure, "they stay")
-	other.expect("select count(*) from u", "0")
+
+	c.run("begin; alter table t add copied int; update t set copied = id where _cluster = 'a'; alter table t drop id")
+	other.run("update t set id = 1 where id = 3")
+	c.fails("commit", pgerr.TransactionResolutionUnknown, "they stay")
+	other.expect("select count(id) - count(copied) from t", "2")
 }
 
 func TestATransactionMayDropWhatItWrote(t *testing.T) {

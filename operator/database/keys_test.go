@@ -88,13 +88,8 @@ func TestKeysGoByEqualityAndNotBySpelling(t *testing.T) {
 		}{{types.Float8, "0", "-0"}, {types.Float4, "NaN", "NaN"}, {types.Bpchar, "a", "a "}, {types.Decimal(5, 2), "1", "1.0"}, {types.Numeric, "1", "1.0"}} {
 			def := table(fmt.Sprint("t", i), column("k", test.t))
 			def.Indexes = []schema.Index{key("k", "k")}
-			want := pgerr.UniqueViolation
-			if test.t.Equal(types.Numeric) && f.db.Kind() == "sqlite" {
-				want = pgerr.FeatureNotSupported
-			} else {
-				must(f, f.insert(def, nil, test.a))
-			}
-			_ = refused(f, f.insert(def, nil, test.b), want)
+			must(f, f.insert(def, nil, test.a))
+			_ = refused(f, f.insert(def, nil, test.b), pgerr.UniqueViolation)
 		}
 	})
 }

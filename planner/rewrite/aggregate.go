@@ -126,13 +126,13 @@ func withSortKeys(r *tree.Rel) (*tree.Rel, []tree.SortKey) {
 	}
 	in, order := withSortKeys(r.In())
 	r = r.Over(in)
-	switch {
-	case r.Op == tree.Expand:
+	switch r.Op {
+	case tree.Expand:
 		order = append(slices.Clip(order), tree.SortKey{Expr: r.Columns[len(r.Columns)-1].Ref()})
 		if in.Op != tree.Values && len(order) == 1 {
 			order = nil
 		}
-	case r.Op == tree.Project:
+	case tree.Project:
 		r.Items = itemsWithKeys(r, order)
 	}
 	return r, order

@@ -38,14 +38,6 @@ func castTypes(t *testing.T) []types.Type {
 	})
 }
 
-// spell avoids "character", which means char(1).
-func spell(t types.Type) string {
-	if t.Equal(types.Bpchar) {
-		return "bpchar"
-	}
-	return t.String()
-}
-
 func TestCatalogAsPostgres(t *testing.T) {
 	var all comparison
 	for _, typ := range slices.Concat(plainTypes(), sizedTypes(t), []types.Type{types.Record, types.ArrayOf(types.Record), types.Void, types.Unknown}) {
@@ -84,11 +76,11 @@ func TestCoercionsAsPostgres(t *testing.T) {
 	oracle, list := functiontest.NewOracle(t, "UTC"), slices.DeleteFunc(castTypes(t), func(t types.Type) bool { return t.Sized })
 	for i, to := range list {
 		queries := []query{
-			{SQL: fmt.Sprintf("create function pg_temp.f%d(%s) returns int language sql as 'select 1'", i, spell(to))},
-			{SQL: fmt.Sprintf("create temp table t%d (c %s)", i, spell(to))},
+			{SQL: fmt.Sprintf("create function pg_temp.f%d(%s) returns int language sql as 'select 1'", i, to.CastName())},
+			{SQL: fmt.Sprintf("create temp table t%d (c %s)", i, to.CastName())},
 		}
 		for _, from := range list {
-			for _, sql := range []string{"select $1::" + spell(to), fmt.Sprintf("insert into t%d values ($1)", i), fmt.Sprintf("select pg_temp.f%d($1)", i)} {
+			for _, sql := range []string{"select $1::" + to.CastName(), fmt.Sprintf("insert into t%d values ($1)", i), fmt.Sprintf("select pg_temp.f%d($1)", i)} {
 				queries = append(queries, query{SQL: sql, Types: []types.Type{from}, Args: []string{functiontest.Null}})
 			}
 		}
@@ -128,7 +120,7 @@ func TestCastsAsPostgres(t *testing.T) {
 					if from.Is(types.KindChar) && to.Is(types.KindBpchar) && len(v.Str()) != 1 {
 						continue
 					}
-					q := query{SQL: "select $1::" + spell(to), Types: []types.Type{from}, Args: []string{types.Format(from, v, c)}}
+					q := query{SQL: "select $1::" + to.CastName(), Types: []types.Type{from}, Args: []string{types.Format(from, v, c)}}
 					all.add(q, functiontest.OutcomeOf(to, converted, err, c))
 					if _, err := store(v, c); err != nil && types.SafeCast(from, to) {
 						t.Errorf("the cast from %s is called safe, but of %q fails: %v", from, q.Args, err)

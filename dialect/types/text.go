@@ -74,7 +74,9 @@ func bareParser(t Type) Reader {
 		return temporalParser(t)
 	case KindInt2Vector, KindOIDVector:
 		return vectorParser(t)
-	case KindOID, KindXID:
+	case KindXID:
+		return parseXID
+	case KindOID:
 		return parseOID
 	case KindRegclass, KindRegtype, KindRegproc, KindRegnamespace, KindRegrole:
 		return objectParser(t.Kind)
@@ -104,6 +106,15 @@ func parseBool(text string, _ Context) (Value, error) {
 		return NewBool(false), nil
 	}
 	return Null, invalidSyntax(Bool, text)
+}
+
+// parseXID takes plain decimals only. PostgreSQL reads any text as some number.
+func parseXID(text string, _ Context) (Value, error) {
+	n, err := strconv.ParseUint(text, 10, 32)
+	if err != nil || strconv.FormatUint(n, 10) != text {
+		return Null, pgerr.Unsupported("an xid that is no plain number")
+	}
+	return NewInt(int64(n)), nil
 }
 
 func parseJSONB(text string, _ Context) (Value, error) {

@@ -1,6 +1,11 @@
 package types
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+
+	"tributary/dialect/pgerr"
+)
 
 // IsVector reports whether t is int2vector or oidvector, whose values are arrays counted from 0.
 func (t Type) IsVector() bool { return t.Is(KindInt2Vector, KindOIDVector) }
@@ -21,18 +26,29 @@ func NewVector(elements []Value) Value {
 	return NewShapedArray([]Dimension{{Length: int32(len(elements))}}, elements)
 }
 
+var leadingInteger = regexp.MustCompile(`^[+-]?[0-9]+`)
+
+// vectorParser reads numbers between blanks. As in PostgreSQL, an error quotes all that is left of the text.
 func vectorParser(t Type) Reader {
-	parse := Parser(t.AsArray().Element())
+	element := t.AsArray().Element()
+	parse := Parser(element)
 	return func(text string, c Context) (Value, error) {
 		var elements []Value
-		for word := range strings.FieldsSeq(text) {
-			element, err := parse(word, c)
-			if err != nil {
-				return Null, err
+		for {
+			if text = strings.TrimLeft(text, " \t\n\v\f\r"); text == "" {
+				return NewVector(elements), nil
 			}
-			elements = append(elements, element)
+			digits := leadingInteger.FindString(text)
+			v, err := parse(digits, c)
+			rest := text[len(digits):]
+			switch {
+			case pgerr.Is(err, pgerr.NumericValueOutOfRange):
+				return Null, pgerr.New(pgerr.NumericValueOutOfRange, `value "%s" is out of range for type %s`, text, element)
+			case err != nil, t.Kind == KindInt2Vector && rest != "" && rest[0] != ' ':
+				return Null, invalidSyntax(element, text)
+			}
+			elements, text = append(elements, v), rest
 		}
-		return NewVector(elements), nil
 	}
 }
 

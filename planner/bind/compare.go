@@ -21,7 +21,7 @@ var families = [][]types.Type{
 	{types.Date, types.Timestamp, types.Timestamptz},
 	{types.Name, types.Text},
 	{types.Bool}, {types.Numeric}, {types.Bpchar}, {types.Char}, {types.Bytea}, {types.Time}, {types.Interval},
-	{types.UUID}, {types.JSONB}, {types.OID}, {types.XID}, {types.OIDVector}, {types.Record}, {types.ArrayOf(types.AnyElement)},
+	{types.UUID}, {types.JSONB}, {types.OID}, {types.XID}, {types.Int2Vector}, {types.OIDVector}, {types.Record}, {types.ArrayOf(types.AnyElement)},
 }
 
 // comparators are the signatures of a comparison operator. Each one's result is the type in which it compares.

@@ -33,8 +33,6 @@ func server() []*function.Function {
 		{Name: "pg_get_keywords", Result: types.Record, Rows: keywords, Columns: []types.Field{
 			{Name: "word", Type: types.Text}, {Name: "catcode", Type: types.Char}, {Name: "barelabel", Type: types.Bool},
 			{Name: "catdesc", Type: types.Text}, {Name: "baredesc", Type: types.Text}}},
-		{Name: "_pg_expandarray", Args: function.Of(types.ArrayOf(types.AnyElement)), Result: types.Record, Rows: expandArray,
-			Columns: []types.Field{{Name: "x", Type: types.AnyElement}, {Name: "n", Type: types.Int4}}},
 	}
 }
 
@@ -59,21 +57,6 @@ func keywords(*function.Call, []types.Value) iter.Seq2[[]types.Value, error] {
 			}
 			if !yield([]types.Value{types.NewStr(word), types.NewStr(string(rune(category))), types.NewBool(bare),
 				types.NewStr(categoryDescriptions[category]), types.NewStr(label)}, nil) {
-				return
-			}
-		}
-	}
-}
-
-// expandArray numbers a list's elements from 1, whatever their subscripts. One subscript finds nothing in a matrix.
-func expandArray(_ *function.Call, args []types.Value) iter.Seq2[[]types.Value, error] {
-	elements := args[0].Elements()
-	if dims := args[0].Dimensions(); len(dims) > 1 {
-		elements = make([]types.Value, dims[0].Length)
-	}
-	return func(yield func([]types.Value, error) bool) {
-		for i, element := range elements {
-			if !yield([]types.Value{element, types.NewInt(int64(i + 1))}, nil) {
 				return
 			}
 		}

@@ -24,6 +24,10 @@ var (
 
 // AppendBinary writes a value that is not NULL in the wire protocol's binary format.
 func AppendBinary(dst []byte, t Type, v Value) []byte {
+	if t.IsVector() && v.Len() == 0 {
+		// Unlike an empty array, it is sent with a dimension.
+		v.aux, v.s = 1, string(make([]byte, dimensionBytes))
+	}
 	if t = t.AsArray(); t.Array {
 		return appendBinaryArray(dst, t.Element(), v)
 	}

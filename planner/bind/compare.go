@@ -49,6 +49,9 @@ func (b *binder) comparable(name string, left, right *tree.Expr, at location) (*
 		checkComparable(t, "equality", at)
 		return b.convert(left, t, types.Implicit), b.convert(right, t, types.Implicit)
 	}
+	if c.entry.Result.Is(types.KindXID) && name != "=" && name != "<>" {
+		fail(at, pgerr.UndefinedFunction, "operator does not exist: xid %s xid", name)
+	}
 	side := func(e *tree.Expr, i int) *tree.Expr {
 		return b.convert(b.convert(e, c.declared[i], types.Implicit), c.entry.Result, types.Implicit)
 	}

@@ -19,6 +19,8 @@ type grouping struct {
 	keys []tree.Item
 	// sets lists positions in keys. A plain GROUP BY has one set.
 	sets [][]int
+	// named lists the targets that GROUP BY refers to by name or position.
+	named []int
 }
 
 func (q *selection) groupBy(n *pg.SelectStmt) {
@@ -29,6 +31,13 @@ func (q *selection) groupBy(n *pg.SelectStmt) {
 	for i, set := range q.sets {
 		slices.Sort(set)
 		q.sets[i] = slices.Compact(set)
+	}
+	// PostgreSQL takes two targets for two keys even if they are the same expression, which only grouping sets can tell.
+	for _, at := range q.named {
+		e := q.targets[at].expr
+		if len(q.sets) > 1 && slices.ContainsFunc(q.targets[:at], func(t target) bool { return t.expr.Equal(e) }) {
+			unsupported(start(e), "a grouping set on a second copy of an output column")
+		}
 	}
 	if n.GroupDistinct {
 		slices.SortFunc(q.sets, slices.Compare)
@@ -94,6 +103,7 @@ func (q *selection) groupKeys(node *pg.Node) []int {
 		return []int{q.addKey(q.typed(q.in(groupByClause, node)))}
 	}
 	e := q.settleTarget(target)
+	q.named = append(q.named, target)
 	for _, call := range slices.Concat(q.aggregates, q.windows) {
 		switch {
 		case !e.Reads()[call.ID]:

@@ -13,8 +13,8 @@ import (
 func (b *binder) rename(n *pg.RenameStmt) plan.Statement {
 	define := &plan.Define{Tag: "ALTER TABLE"}
 	var change func(d *draft, from, to string)
-	switch kind := n.RenameType; {
-	case kind == pg.ObjectType_OBJECT_INDEX, kind == pg.ObjectType_OBJECT_TABLE:
+	switch kind := n.RenameType; kind {
+	case pg.ObjectType_OBJECT_INDEX, pg.ObjectType_OBJECT_TABLE:
 		if kind == pg.ObjectType_OBJECT_INDEX {
 			define.Tag = "ALTER INDEX"
 		}
@@ -24,9 +24,9 @@ func (b *binder) rename(n *pg.RenameStmt) plan.Statement {
 			return define
 		}
 		change = (*draft).renameTable
-	case kind == pg.ObjectType_OBJECT_TABCONSTRAINT:
+	case pg.ObjectType_OBJECT_TABCONSTRAINT:
 		change = (*draft).renameConstraint
-	case kind == pg.ObjectType_OBJECT_COLUMN:
+	case pg.ObjectType_OBJECT_COLUMN:
 		change = (*draft).renameColumn
 	default:
 		unsupported(nowhere, "ALTER %s … RENAME", objectName(kind))

@@ -22,10 +22,10 @@ type Folder struct {
 // Rel folds every expression under r, and drops the operators that can give no row.
 func (f *Folder) Rel(r *tree.Rel) *tree.Rel {
 	r = r.MapInputs(f.Rel).MapExprs(f.Expr)
-	switch {
-	case r.Op == tree.Filter:
+	switch r.Op {
+	case tree.Filter:
 		return filtered(r.In(), asCondition(r.Where))
-	case r.Op == tree.Join:
+	case tree.Join:
 		return r.In().Joined(r.Join, r.Inputs[1], asCondition(r.Where))
 	}
 	return r

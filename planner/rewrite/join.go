@@ -75,10 +75,10 @@ func rejectsNull(e *tree.Expr, columns tree.ColumnSet) bool {
 
 // FollowsNull reports whether e is NULL when all of the columns are.
 func FollowsNull(e *tree.Expr, columns tree.ColumnSet) bool {
-	switch {
-	case e.Op == tree.OpColumn:
+	switch e.Op {
+	case tree.OpColumn:
 		return columns[e.Column]
-	case e.Op == tree.OpIn:
+	case tree.OpIn:
 		return FollowsNull(e.Args[0], columns)
 	}
 	return isStrict(e) && slices.ContainsFunc(e.Args, func(arg *tree.Expr) bool { return FollowsNull(arg, columns) })

@@ -84,8 +84,9 @@ func (d *database) start(c Config) error {
 	var result duck.Result
 	defer duck.DestroyResult(&result)
 	setup := "CREATE MACRO " + duckdb.FailFunction + "(code, message) AS error('" + raisedPrefix + "' || code || message);" +
-		// These two would scan an input twice, or take two scans for one.
-		"SET GLOBAL disabled_optimizers = 'window_self_join,common_subplan';" +
+		// The first two would scan an input twice, or take two scans for one. The third
+		// loses an outer column of a subquery that is tied to another one twice.
+		"SET GLOBAL disabled_optimizers = 'window_self_join,common_subplan,deliminator';" +
 		"SET GLOBAL lock_configuration = true"
 	if duck.Query(conn.handle, setup, &result) == duck.StateError {
 		return startError(duck.ResultError(&result))

@@ -16,7 +16,7 @@ func TestOrdersAsPostgres(t *testing.T) {
 		"character": {"a ", "a\t"}, "bytea": {`\x0000`, `\x0001`, `\x00ff`}, "interval": {"720 hours", "-1 day 23 hours"},
 		"integer[]": {"{{0,1,-1}}", "{{0},{1},{-1}}", "{0,1}", "{0,NULL}"}, "numeric": {"1.1", "1.11", "-1.1", "-1.11"},
 	}
-	for _, typ := range slices.DeleteFunc(append(plainTypes(), sizedTypes(t)...), func(t types.Type) bool { return !t.Comparable() }) {
+	for _, typ := range slices.DeleteFunc(append(plainTypes(), sizedTypes(t)...), unordered) {
 		values := sampleValues(typ, c)
 		for _, text := range more[typ.String()] {
 			v, _ := types.Parse(typ, text, c)
@@ -79,3 +79,6 @@ func TestPacksEveryValue(t *testing.T) {
 		}
 	}
 }
+
+// unordered includes xid, which has only equality.
+func unordered(t types.Type) bool { return !t.Comparable() || t.Kind == types.KindXID }

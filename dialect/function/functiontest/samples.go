@@ -55,8 +55,8 @@ var samples = map[types.Kind][]string{
 	types.KindRegtype:      objects,
 	types.KindRegproc:      objects,
 	types.KindRegnamespace: objects,
-	types.KindInt2Vector:   {"", "1", "3 -1 2"},
-	types.KindOIDVector:    {"", "23", "25 4294967295"},
+	types.KindInt2Vector:   {"0", "1", "3 -1 2"},
+	types.KindOIDVector:    {"0", "23", "25 4294967295"},
 	types.KindXID:          {"0", "731", "4294967295"},
 	types.KindRegrole:      objects,
 }

@@ -37,6 +37,15 @@ func (r *run) kept(text string) error {
 	return nil
 }
 
+func (r *run) lastRaised() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.raised) == 0 {
+		return nil
+	}
+	return r.raised[len(r.raised)-1]
+}
+
 // translate makes our error of DuckDB's, which reads "Kind Error: text" and perhaps more lines.
 func (r *run) translate(message string) error {
 	kind, text, _ := strings.Cut(message, " Error: ")
@@ -51,6 +60,10 @@ func (r *run) translate(message string) error {
 		return err
 	}
 	switch kind {
+	case "INTERRUPT": // a worker's failure interrupts the reader, which may notice that first
+		if err := r.lastRaised(); err != nil {
+			return err
+		}
 	case "Out of Range", "Conversion": // the only conversions that are left to DuckDB are between numbers
 		return overflow(text)
 	case "Out of Memory":

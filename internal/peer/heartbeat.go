@@ -48,7 +48,7 @@ func (c *watchedConn) Read(p []byte) (n int, err error) {
 		_ = c.SetReadDeadline(time.Now().Add(silence)) // fails only where Read will
 		if n, err = c.Conn.Read(p); !errors.Is(err, os.ErrDeadlineExceeded) {
 			if err != nil {
-				c.broken(fmt.Errorf("the connection was lost (%v)", err))
+				c.broken(fmt.Errorf("the connection was lost (%s)", err.Error()))
 			}
 			return n, err
 		}

@@ -129,12 +129,12 @@ func (d *draft) readsColumn(id tree.AttrID) func(*tree.Rel) bool {
 
 // retype is ALTER COLUMN TYPE. Every store follows it by itself, so it must be one that no row can fail.
 func (d *draft) retype(position int, n *pg.ColumnDef) {
-	c, to := d.Columns[position], typeOf(n.TypeName)
+	c, to := d.Columns[position], d.typeOf(n.TypeName)
 	if n.CollClause != nil {
 		checkCollation(n.CollClause)
 	}
 	using := n.RawDefault
-	if cast := using.GetTypeCast(); cast != nil && typeOf(cast.TypeName).Equal(to) {
+	if cast := using.GetTypeCast(); cast != nil && d.typeOf(cast.TypeName).Equal(to) {
 		using = cast.Arg
 	}
 	if using == nil {

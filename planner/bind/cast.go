@@ -13,7 +13,16 @@ import (
 
 const stringCategory = 'S'
 
-func typeOf(n *pg.TypeName) types.Type {
+// typeOf also knows that in PostgreSQL each table and view is a type.
+func (b *binder) typeOf(n *pg.TypeName) types.Type {
+	name, inSystem := builtinName(n.Names, n.Location)
+	if _, err := types.ByName(name, nil); (err != nil || !inSystem) && (b.Catalog.Table(b.Database, name) != nil || b.Catalog.View(b.Database, name) != nil) {
+		unsupported(n.Location, "a table's row type")
+	}
+	return builtinType(n)
+}
+
+func builtinType(n *pg.TypeName) types.Type {
 	name, inSystem := builtinName(n.Names, n.Location)
 	switch {
 	case n.Setof || n.PctType:
@@ -44,7 +53,7 @@ func typeNamed(name string, modifiers []int32, at location) types.Type {
 }
 
 func (s *scope) typeCast(n *pg.TypeCast) *tree.Expr {
-	t := typeOf(n.TypeName)
+	t := s.typeOf(n.TypeName)
 	if array := n.Arg.GetAArrayExpr(); array != nil && t.Array {
 		return s.explicit(s.arrayExpr(array, &t), t, n.Location)
 	}

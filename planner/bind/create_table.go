@@ -143,7 +143,7 @@ func (d *draft) addColumn(n *pg.ColumnDef) (constraints []*pg.Constraint) {
 	if t, ok := serialTypes[lastName(n.TypeName.Names)]; ok && len(n.TypeName.ArrayBounds) == 0 {
 		declared.Type, declared.Serial, declared.NotNull = t, schema.SerialType, true
 	} else {
-		declared.Type = typeOf(n.TypeName)
+		declared.Type = d.typeOf(n.TypeName)
 	}
 	if n.CollClause != nil {
 		checkCollation(n.CollClause)

@@ -53,7 +53,7 @@ func (b *binder) sessionStatement(node *pg.Node) plan.Statement {
 		prepare.Text, prepare.Offset = b.source.After()
 		prepare.Offset += b.source.Offset
 		for _, name := range n.PrepareStmt.Argtypes {
-			prepare.Params = append(prepare.Params, typeOf(name.GetTypeName()).Bare())
+			prepare.Params = append(prepare.Params, b.typeOf(name.GetTypeName()).Bare())
 		}
 		return prepare
 	case *pg.Node_ExecuteStmt:

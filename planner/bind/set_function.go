@@ -185,7 +185,7 @@ func (s *scope) tableFunction(m tableMember) (*tree.Expr, *setCall) {
 		value.Type.Fields = nil
 		for _, node := range m.columns {
 			def := node.GetColumnDef()
-			value.Type.Fields = append(value.Type.Fields, types.Field{Name: def.Colname, Type: typeOf(def.TypeName)})
+			value.Type.Fields = append(value.Type.Fields, types.Field{Name: def.Colname, Type: s.typeOf(def.TypeName)})
 		}
 		if len(known) > 0 && !slices.EqualFunc(known, value.Type.Fields, fitsDefinition) {
 			fail(nowhere, pgerr.DatatypeMismatch, "function return row and query-specified return row do not match")

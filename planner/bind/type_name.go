@@ -24,7 +24,7 @@ func TypeNamed(text string) (t types.Type, err error) {
 	targets := statements[0].Node.GetSelectStmt().GetTargetList()
 	if len(statements) == 1 && len(targets) == 1 {
 		if cast := targets[0].GetResTarget().GetVal().GetTypeCast(); cast.GetArg().GetAConst() != nil {
-			return typeOf(cast.TypeName), nil
+			return builtinType(cast.TypeName), nil
 		}
 	}
 	return t, pgerr.New(pgerr.SyntaxError, `invalid type name "%s"`, text)

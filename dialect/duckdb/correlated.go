@@ -71,6 +71,37 @@ func failingOnlyIf(guard *tree.Expr, q *tree.Rel) *tree.Rel {
 	return visit(q)
 }
 
+// unshared computes a common table at each use if it is within a correlated subquery or
+// an outer join that becomes one: DuckDB mixes up the outer columns of one that it keeps.
+func (r *renderer) unshared(q *tree.Rel) *tree.Rel {
+	if q.Op != tree.With {
+		return q
+	}
+	definition, body := q.Inputs[0], q.Inputs[1]
+	if len(q.Outer()) == 0 && !body.Any(func(in *tree.Rel) bool { return joinsOnSubquery(in, q.Ref) }) {
+		return q
+	}
+	if tree.Exists(definition).Any(isVolatile) {
+		if len(definition.Outer()) > 0 && readersOf(q) > 1 {
+			r.ok(pgerr.Unsupported("a volatile function in a correlated WITH query that is read twice"))
+		}
+		return q
+	}
+	return body.Rewrite(func(use *tree.Rel) *tree.Rel {
+		if use.Op != tree.Shared || use.Ref != q.Ref {
+			return use
+		}
+		own := r.ids.Copy(definition)
+		return own.Projected(tree.Rename(own.Output(), use.Columns))
+	})
+}
+
+// joinsOnSubquery reports whether q is an outer join that reads a common table, and is to be written as a lateral one.
+func joinsOnSubquery(q *tree.Rel, ref int) bool {
+	return q.Op == tree.Join && q.Join != tree.InnerJoin && (q.Where != nil && q.Where.HasSubquery() || len(q.Outer()) > 0) &&
+		q.Any(func(use *tree.Rel) bool { return use.Op == tree.Shared && use.Ref == ref })
+}
+
 // matchedFirst keeps what can fail from being computed for the rows that match no outer row. DuckDB
 // puts off a join to the outer rows that has one equality for each outer column, so each is stated twice.
 func matchedFirst(r *tree.Rel) *tree.Rel {

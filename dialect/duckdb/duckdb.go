@@ -49,7 +49,7 @@ func SplitHandle(handle int64) (query int64, position int) {
 // Render writes q as the query with this number.
 func Render(q *tree.Rel, env *function.Env, number int64) (*Query, error) {
 	r := &renderer{env: env, number: number, ids: tree.IDsAfter(q), aliases: map[tree.ColumnID]string{}}
-	r.SQL = r.selectAs(q.RewriteExprs(lazySubqueries).Rewrite(matchedFirst).Rewrite(r.floatsAsText), q.Output())
+	r.SQL = r.selectAs(q.Rewrite(r.unshared).RewriteExprs(lazySubqueries).Rewrite(matchedFirst).Rewrite(r.floatsAsText), q.Output())
 	for i, feed := range r.Feeds {
 		feed.Repeated = feed.Repeated || strings.Count(r.SQL, r.feedCall(i)) > 1
 	}

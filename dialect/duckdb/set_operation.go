@@ -44,15 +44,18 @@ func (r *renderer) setOperationByKeys(q *tree.Rel, sides []string) relation {
 
 func sharedName(q *tree.Rel) string { return "w" + strconv.Itoa(q.Ref) }
 
-func (r *renderer) with(q *tree.Rel) relation {
-	readers := 0
-	q.Inputs[1].Walk(func(in *tree.Rel) {
-		if in.Op == tree.Shared && in.Ref == q.Ref {
+func readersOf(with *tree.Rel) (readers int) {
+	with.Inputs[1].Walk(func(in *tree.Rel) {
+		if in.Op == tree.Shared && in.Ref == with.Ref {
 			readers++
 		}
 	})
+	return readers
+}
+
+func (r *renderer) with(q *tree.Rel) relation {
 	how := " AS MATERIALIZED ("
-	if readers == 1 && q.In().Any(func(in *tree.Rel) bool { return in.Op == tree.Recursive }) {
+	if readersOf(q) == 1 && q.In().Any(func(in *tree.Rel) bool { return in.Op == tree.Recursive }) {
 		how = " AS (" // it may be endless, and cut short by its reader
 	}
 	feeds, shared := len(r.Feeds), r.selectAs(q.In(), q.In().Output())

@@ -2,6 +2,7 @@ package duckdb
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"tributary/dialect/builtin"
@@ -18,7 +19,25 @@ var (
 	errFrameOffset = pgerr.New(pgerr.InvalidPrecedingOrFollowingSize, "invalid preceding or following size in window function")
 )
 
+// windowsApart gives a level of their own to calls that DuckDB might take for
+// one window: to it PARTITION BY a, a is the same as a, b, and it finds equal keys by itself.
+func windowsApart(q *tree.Rel) *tree.Rel {
+	for i, c := range q.Calls {
+		keys := c.Over.Partition
+		if len(keys) > 1 && slices.ContainsFunc(q.Calls[:i], func(earlier tree.GroupCall) bool {
+			return len(earlier.Over.Partition) == len(keys) && !slices.EqualFunc(earlier.Over.Partition, keys, (*tree.Expr).Equal)
+		}) {
+			lower := &tree.Rel{Op: tree.Window, Inputs: q.Inputs, Calls: q.Calls[:i]}
+			return &tree.Rel{Op: tree.Window, Inputs: []*tree.Rel{lower}, Calls: q.Calls[i:]}
+		}
+	}
+	return q
+}
+
 func (r *renderer) window(q *tree.Rel) relation {
+	if apart := windowsApart(q); apart != q {
+		return r.window(apart)
+	}
 	in, s := r.relation(q.In()), r.stageOver(q.In().Output())
 	if sorted := in.order.clause(); sorted != "" { // a window without an order takes the rows as they come
 		in = r.table(in.query([]string{"*"}, sorted))

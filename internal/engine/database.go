@@ -84,9 +84,9 @@ func (d *database) start(c Config) error {
 	var result duck.Result
 	defer duck.DestroyResult(&result)
 	setup := "CREATE MACRO " + duckdb.FailFunction + "(code, message) AS error('" + raisedPrefix + "' || code || message);" +
-		// The first two would scan an input twice, or take two scans for one. The third
-		// loses an outer column of a subquery that is tied to another one twice.
-		"SET GLOBAL disabled_optimizers = 'window_self_join,common_subplan,deliminator';" +
+		// The first two would scan an input twice, or take two scans for one. The third loses an outer
+		// column of a subquery that is tied to another one twice. The last picks wrong rows, and makes 0 of -0.
+		"SET GLOBAL disabled_optimizers = 'window_self_join,common_subplan,deliminator,top_n_window_elimination';" +
 		"SET GLOBAL lock_configuration = true"
 	if duck.Query(conn.handle, setup, &result) == duck.StateError {
 		return startError(duck.ResultError(&result))

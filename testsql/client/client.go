@@ -75,6 +75,18 @@ func (c *Conn) Extended(sql string, params []string, binary bool) Answer {
 	})
 }
 
+// Describe gives a statement's columns without running it.
+func (c *Conn) Describe(sql string) Answer {
+	c.t.Helper()
+	return c.ask(sql, func(ctx context.Context, a *Answer) error {
+		description, err := c.conn.Prepare(ctx, "", sql, nil)
+		if err != nil {
+			return err
+		}
+		return a.describe(description.Fields)
+	})
+}
+
 // CopyIn runs a COPY FROM STDIN.
 func (c *Conn) CopyIn(sql, data string) Answer {
 	c.t.Helper()
@@ -110,13 +122,7 @@ func (c *Conn) ask(sql string, request func(context.Context, *Answer) error) (a 
 	return a
 }
 
-func (c *Conn) read(reader *pgconn.ResultReader, a *Answer) error {
-	fields := append([]pgconn.FieldDescription(nil), reader.FieldDescriptions()...)
-	result := reader.Read()
-	if result.Err != nil {
-		return result.Err
-	}
-	*a = Answer{Tag: result.CommandTag}
+func (a *Answer) describe(fields []pgconn.FieldDescription) error {
 	for _, field := range fields {
 		t, known := types.ByOID(field.DataTypeOID)
 		if !known {
@@ -127,6 +133,19 @@ func (c *Conn) read(reader *pgconn.ResultReader, a *Answer) error {
 			return err
 		}
 		a.Columns = append(a.Columns, types.Field{Name: field.Name, Type: t})
+	}
+	return nil
+}
+
+func (c *Conn) read(reader *pgconn.ResultReader, a *Answer) error {
+	fields := append([]pgconn.FieldDescription(nil), reader.FieldDescriptions()...)
+	result := reader.Read()
+	if result.Err != nil {
+		return result.Err
+	}
+	*a = Answer{Tag: result.CommandTag}
+	if err := a.describe(fields); err != nil {
+		return err
 	}
 	zone, err := datetime.LoadZone(c.conn.ParameterStatus("TimeZone"))
 	if err != nil {

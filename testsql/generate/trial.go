@@ -62,6 +62,11 @@ func (x trial) try(st statement) outcome {
 	got, ours := x.ours.answer(st)
 	want, theirs := x.theirs.answer(st)
 	o := outcome{judge(got, want, st.ordered), got, want}
+	// PostgreSQL gives a CASE the modifier of its one possible branch, though only once it has planned it.
+	if o.verdict == WrongColumns {
+		want.Columns = x.theirs.conn.Describe(st.sql.String()).Columns
+		o.verdict = judge(got, want, st.ordered)
+	}
 	if st.target != nil && o.verdict.Agrees() && got.Err == nil && !judge(ours, theirs, false).Agrees() {
 		return outcome{WrongRows, ours, theirs}
 	}

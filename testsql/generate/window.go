@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// distances holds, by a sort key's kind, how far a RANGE frame may reach.
+// distances holds, by a sort key's kind, how far a RANGE frame may reach. Plain numerics are left out, as the long ones are refused.
 var distances = map[string][]string{
-	"int": {"0", "1", "3"}, "smallint": {"1"}, "bigint": {"2"}, "decimal": {"1", "0.1"}, "numeric": {"1.5"}, "float": {"0.5"},
+	"int": {"0", "1", "3"}, "smallint": {"1"}, "bigint": {"2"}, "decimal": {"1", "0.1"}, "float": {"0.5"},
 	"date": {"'1 day'"}, "timestamp": {"'12 hours'", "'1 mon'"}, "timestamptz": {"'2 hours'", "'1 day'"},
 }
 

@@ -31,6 +31,8 @@ type Segment struct {
 	// Column, unless it is empty, has in every row a value from From up to but not including To, which have its type.
 	Column   tree.AttrID
 	From, To types.Value
+	// Indexes are those that it has in the store.
+	Indexes []schema.Index
 }
 
 // Snapshot begins a reading, which the end of ctx interrupts.
@@ -63,7 +65,7 @@ func (s *Snapshot) Segments(g tree.Generation) []Segment {
 	}
 	list := make([]Segment, len(t.segments))
 	for i, stored := range t.segments {
-		list[i] = Segment{ID: stored.id, Name: t.label(stored), Partition: stored.Range != nil}
+		list[i] = Segment{ID: stored.id, Name: t.label(stored), Partition: stored.Range != nil, Indexes: stored.Indexes}
 		if at := t.Definition.Position(stored.Column); at >= 0 {
 			from, to := stored.Range.Bounds(t.column(at).Type)
 			list[i].Column, list[i].From, list[i].To = stored.Column, types.NewInt(from), types.NewInt(to)

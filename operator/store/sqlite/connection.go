@@ -1,12 +1,14 @@
 package sqlite
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
-	"zombiezen.com/go/sqlite"
+	lib "modernc.org/sqlite/lib"
 
 	"tributary/dialect/pgerr"
+	"tributary/operator/store/sqlite/driver"
 )
 
 const (
@@ -18,19 +20,18 @@ const (
 
 // connection is used by one goroutine at a time.
 type connection struct {
-	*sqlite.Conn
+	*driver.Conn
 	path string
 	// cached holds the statements that are not in use, by their text.
-	cached map[string]*sqlite.Stmt
+	cached map[string]*driver.Stmt
 }
 
 func connect(path string, settings []string) (*connection, error) {
-	c := &connection{path: path, cached: map[string]*sqlite.Stmt{}}
+	c := &connection{path: path, cached: map[string]*driver.Stmt{}}
 	var err error
-	if c.Conn, err = sqlite.OpenConn(path, sqlite.OpenReadWrite, sqlite.OpenCreate); err != nil {
+	if c.Conn, err = driver.Open(path, lockTimeout); err != nil {
 		return nil, c.translate(err)
 	}
-	c.SetBusyTimeout(lockTimeout)
 	for _, setting := range settings {
 		if err := c.run("PRAGMA " + setting); err != nil {
 			return nil, errors.Join(c.translate(err), c.close())
@@ -40,33 +41,33 @@ func connect(path string, settings []string) (*connection, error) {
 }
 
 // take gives a statement for the caller's sole use, until release.
-func (c *connection) take(sql string) (*sqlite.Stmt, error) {
+func (c *connection) take(sql string) (*driver.Stmt, error) {
 	if stmt := c.cached[sql]; stmt != nil {
 		delete(c.cached, sql)
 		return stmt, nil
 	}
-	stmt, _, err := c.PrepareTransient(sql)
-	return stmt, err
+	return c.Prepare(sql)
 }
 
-// release has no error to give, as Reset and Finalize only repeat that of the last step.
-func (c *connection) release(sql string, stmt *sqlite.Stmt) {
-	if stmt.Reset() != nil || stmt.ClearBindings() != nil || c.cached[sql] != nil || len(sql) > maxCachedLength {
-		_ = stmt.Finalize()
+// release has no error to give, as Reset only repeats that of the last step.
+func (c *connection) release(sql string, stmt *driver.Stmt) {
+	if stmt.Reset() != nil || c.cached[sql] != nil || len(sql) > maxCachedLength {
+		stmt.Finalize()
 		return
 	}
+	stmt.ClearBindings()
 	for victim, old := range c.cached {
 		if len(c.cached) < maxCached {
 			break
 		}
-		_ = old.Finalize()
+		old.Finalize()
 		delete(c.cached, victim)
 	}
 	c.cached[sql] = stmt
 }
 
 // with lends a statement to use.
-func (c *connection) with(sql string, use func(*sqlite.Stmt) error) error {
+func (c *connection) with(sql string, use func(*driver.Stmt) error) error {
 	stmt, err := c.take(sql)
 	if err != nil {
 		return err
@@ -78,7 +79,7 @@ func (c *connection) with(sql string, use func(*sqlite.Stmt) error) error {
 func (c *connection) run(sql string) error { return c.with(sql, runOnce) }
 
 // runOnce runs a statement for its effect, and leaves it ready to be bound again.
-func runOnce(stmt *sqlite.Stmt) error {
+func runOnce(stmt *driver.Stmt) error {
 	if _, err := stmt.Step(); err != nil {
 		return err
 	}
@@ -87,27 +88,27 @@ func runOnce(stmt *sqlite.Stmt) error {
 
 func (c *connection) close() error {
 	for _, stmt := range c.cached {
-		_ = stmt.Finalize()
+		stmt.Finalize()
 	}
 	return c.translate(c.Close())
 }
 
-var sqlstates = map[sqlite.ResultCode]pgerr.Code{
-	sqlite.ResultConstraintUnique:     pgerr.UniqueViolation,
-	sqlite.ResultConstraintPrimaryKey: pgerr.UniqueViolation,
-	sqlite.ResultConstraintNotNull:    pgerr.NotNullViolation,
-	sqlite.ResultConstraint:           pgerr.CheckViolation,
-	sqlite.ResultBusy:                 pgerr.LockNotAvailable,
-	sqlite.ResultLocked:               pgerr.LockNotAvailable,
-	sqlite.ResultFull:                 pgerr.DiskFull,
-	sqlite.ResultNoMem:                pgerr.OutOfMemory,
-	sqlite.ResultTooBig:               pgerr.ProgramLimitExceeded,
-	sqlite.ResultIOErr:                pgerr.IOError,
-	sqlite.ResultCantOpen:             pgerr.IOError,
-	sqlite.ResultReadOnly:             pgerr.IOError,
-	sqlite.ResultPerm:                 pgerr.IOError,
-	sqlite.ResultCorrupt:              pgerr.DataCorrupted,
-	sqlite.ResultNotADB:               pgerr.DataCorrupted,
+var sqlstates = map[int32]pgerr.Code{
+	lib.SQLITE_CONSTRAINT_UNIQUE:     pgerr.UniqueViolation,
+	lib.SQLITE_CONSTRAINT_PRIMARYKEY: pgerr.UniqueViolation,
+	lib.SQLITE_CONSTRAINT_NOTNULL:    pgerr.NotNullViolation,
+	lib.SQLITE_CONSTRAINT:            pgerr.CheckViolation,
+	lib.SQLITE_BUSY:                  pgerr.LockNotAvailable,
+	lib.SQLITE_LOCKED:                pgerr.LockNotAvailable,
+	lib.SQLITE_FULL:                  pgerr.DiskFull,
+	lib.SQLITE_NOMEM:                 pgerr.OutOfMemory,
+	lib.SQLITE_TOOBIG:                pgerr.ProgramLimitExceeded,
+	lib.SQLITE_IOERR:                 pgerr.IOError,
+	lib.SQLITE_CANTOPEN:              pgerr.IOError,
+	lib.SQLITE_READONLY:              pgerr.IOError,
+	lib.SQLITE_PERM:                  pgerr.IOError,
+	lib.SQLITE_CORRUPT:               pgerr.DataCorrupted,
+	lib.SQLITE_NOTADB:                pgerr.DataCorrupted,
 }
 
 // translate gives SQLite's error a SQLSTATE.
@@ -115,12 +116,9 @@ func (c *connection) translate(err error) error {
 	if _, ours := errors.AsType[*pgerr.Error](err); ours || err == nil {
 		return err
 	}
-	result := sqlite.ErrCode(err)
-	code, known := sqlstates[result]
-	if !known {
-		if code, known = sqlstates[result.ToPrimary()]; !known {
-			code = pgerr.InternalError
-		}
+	code := pgerr.InternalError
+	if failure, ok := errors.AsType[*driver.Error](err); ok {
+		code = cmp.Or(sqlstates[failure.Code], sqlstates[failure.Code&0xff], code)
 	}
 	return pgerr.New(code, "in the store %s: %v", c.path, err)
 }

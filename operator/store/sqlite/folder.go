@@ -36,6 +36,10 @@ func (f Folder) Open(_ context.Context, name string) (store.Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Triggers are there to notice other programs' writes.
+	if err := writer.DisableTriggers(); err != nil {
+		return nil, errors.Join(writer.translate(err), writer.close())
+	}
 	return &file{path: path, writer: writer}, nil
 }
 

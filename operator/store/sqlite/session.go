@@ -7,8 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"zombiezen.com/go/sqlite"
-
 	"tributary/dialect/datetime"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/render"
@@ -16,6 +14,7 @@ import (
 	dialect "tributary/dialect/sqlite"
 	"tributary/dialect/tree"
 	"tributary/operator/store"
+	"tributary/operator/store/sqlite/driver"
 )
 
 const (
@@ -95,7 +94,7 @@ func (s *session) Query(q *tree.Rel, zone *datetime.Zone) (rows.Reader, string, 
 type stream struct {
 	*session
 	sql     string
-	stmt    *sqlite.Stmt // nil once closed
+	stmt    *driver.Stmt // nil once closed
 	decoder *decoder
 	size    int
 	err     error
@@ -156,7 +155,7 @@ func (s *session) Find(t store.Table, positions []int, keys []rows.Row) ([]rows.
 	sql := "SELECT " + store.Names(columns) + " FROM " + render.Quote(t.Name) + " WHERE " + strings.Join(tests, " AND ")
 	var found []rows.Row
 	d := newDecoder(t.Name, columns)
-	err := s.each(sql, keys, func(stmt *sqlite.Stmt, key rows.Row) error {
+	err := s.each(sql, keys, func(stmt *driver.Stmt, key rows.Row) error {
 		for i, b := range binders {
 			b.bind(stmt, i+1, key[i])
 		}
@@ -176,9 +175,9 @@ func (s *session) Find(t store.Table, positions []int, keys []rows.Row) ([]rows.
 }
 
 // each uses one statement for every row of a chunk.
-func (s *session) each(sql string, chunk []rows.Row, use func(*sqlite.Stmt, rows.Row) error) error {
+func (s *session) each(sql string, chunk []rows.Row, use func(*driver.Stmt, rows.Row) error) error {
 	return s.do(func() error {
-		return s.conn.with(sql, func(stmt *sqlite.Stmt) error {
+		return s.conn.with(sql, func(stmt *driver.Stmt) error {
 			for _, row := range chunk {
 				if err := use(stmt, row); err != nil {
 					return err

@@ -6,13 +6,12 @@ import (
 	"strings"
 	"unsafe"
 
-	"zombiezen.com/go/sqlite"
-
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	dialect "tributary/dialect/sqlite"
 	"tributary/dialect/types"
 	"tributary/operator/store"
+	"tributary/operator/store/sqlite/driver"
 )
 
 // binder hands values of one type to statements.
@@ -30,7 +29,7 @@ func newBinder(t types.Type) *binder {
 	return b
 }
 
-func (b *binder) bind(stmt *sqlite.Stmt, param int, v types.Value) {
+func (b *binder) bind(stmt *driver.Stmt, param int, v types.Value) {
 	switch {
 	case v.IsNull():
 		stmt.BindNull(param)
@@ -41,7 +40,7 @@ func (b *binder) bind(stmt *sqlite.Stmt, param int, v types.Value) {
 	case b.class == dialect.Real:
 		stmt.BindFloat(param, v.Float())
 	case b.class == dialect.Blob:
-		stmt.BindBytes(param, []byte(v.Str()))
+		stmt.BindBlob(param, v.Str())
 	case b.write == nil:
 		stmt.BindText(param, v.Str())
 	default:
@@ -57,7 +56,6 @@ const maxArena = 16 << 10
 type decoder struct {
 	table   string
 	columns []decodedColumn
-	scratch []byte
 	arena   strings.Builder
 	// bytes counts the length of the strings read.
 	bytes int
@@ -69,6 +67,9 @@ type decodedColumn struct {
 	least, most int64
 	single      bool
 	parse       func(string) (types.Value, error)
+	// Neighbouring rows often hold the same time or tag, which is then parsed once.
+	lastText string
+	last     types.Value
 }
 
 func newDecoder(table string, columns []store.Column) *decoder {
@@ -93,35 +94,43 @@ func newDecoder(table string, columns []store.Column) *decoder {
 }
 
 // read fills a row of NULLs.
-func (d *decoder) read(stmt *sqlite.Stmt, row rows.Row) error {
+func (d *decoder) read(stmt *driver.Stmt, row rows.Row) error {
 	for i := range d.columns {
-		c, held, ok := &d.columns[i], stmt.ColumnType(i), true
+		c, v := &d.columns[i], stmt.Column(i)
+		held, ok := v.Type(), true
 		switch {
-		case held == sqlite.TypeNull:
+		case held == driver.TypeNull:
 		case c.class == dialect.Integer:
-			n := stmt.ColumnInt64(i)
-			row[i], ok = types.NewInt(n), held == sqlite.TypeInteger && n >= c.least && n <= c.most
-		case c.class == dialect.Real && (held == sqlite.TypeFloat || held == sqlite.TypeInteger):
-			f := stmt.ColumnFloat(i)
+			n := v.Int64()
+			row[i], ok = types.NewInt(n), held == driver.TypeInteger && n >= c.least && n <= c.most
+		case c.class == dialect.Real && (held == driver.TypeFloat || held == driver.TypeInteger):
+			f := v.Float()
 			if narrow := float64(float32(f)); c.single && narrow != f {
 				f, ok = narrow, !math.IsInf(narrow, 0)
 			}
 			row[i] = types.NewFloat(f)
 		case c.class == dialect.Real:
-			text := d.text(stmt, i)
+			text := v.Borrow()
 			if text == dialect.Overflow && c.Name == "" {
 				return pgerr.New(pgerr.NumericValueOutOfRange, "value out of range: overflow")
 			}
-			row[i], ok = types.NewFloat(math.NaN()), held == sqlite.TypeText && text == dialect.NaN
+			row[i], ok = types.NewFloat(math.NaN()), held == driver.TypeText && text == dialect.NaN
 		case c.class == dialect.Blob:
-			row[i], ok = types.NewStr(d.text(stmt, i)), held == sqlite.TypeBlob
-		case held == sqlite.TypeBlob:
+			row[i], ok = types.NewStr(d.keep(v.Borrow())), held == driver.TypeBlob
+			d.bytes += len(row[i].Str())
+		case held == driver.TypeBlob:
 			ok = false
 		default:
-			var err error
-			if row[i], err = c.parse(d.text(stmt, i)); err != nil {
-				return d.unreadable(stmt, i, ": "+pgerr.From(err).Message)
+			if text := v.Borrow(); text != c.lastText || c.last.IsNull() {
+				text = d.keep(text)
+				value, err := c.parse(text)
+				if err != nil {
+					return d.unreadable(stmt, i, ": "+pgerr.From(err).Message)
+				}
+				c.lastText, c.last = text, value
 			}
+			row[i] = c.last
+			d.bytes += len(c.lastText)
 		}
 		if !ok {
 			return d.unreadable(stmt, i, "")
@@ -130,25 +139,22 @@ func (d *decoder) read(stmt *sqlite.Stmt, row rows.Row) error {
 	return nil
 }
 
-func (d *decoder) text(stmt *sqlite.Stmt, column int) string {
-	n := stmt.ColumnLen(column)
-	d.bytes += n
+// keep copies a borrowed string.
+func (d *decoder) keep(text string) string {
+	n := len(text)
 	if n > maxArena/4 {
-		return stmt.ColumnText(column)
-	}
-	if n > len(d.scratch) {
-		d.scratch = make([]byte, 2*n)
+		return strings.Clone(text)
 	}
 	if size := d.arena.Cap(); size-d.arena.Len() < n {
 		d.arena.Reset()
 		d.arena.Grow(min(2*(size+n), maxArena))
 	}
-	d.arena.Write(d.scratch[:stmt.ColumnBytes(column, d.scratch[:n])])
+	d.arena.WriteString(text)
 	return d.arena.String()[d.arena.Len()-n:]
 }
 
-func (d *decoder) unreadable(stmt *sqlite.Stmt, column int, cause string) error {
-	held := strings.TrimPrefix(stmt.ColumnType(column).String(), "SQLITE_")
+func (d *decoder) unreadable(stmt *driver.Stmt, column int, cause string) error {
+	held := stmt.ColumnType(column)
 	detail := fmt.Sprintf("It is the %s %.60q%s.", held, stmt.ColumnText(column), strings.ToValidUTF8(cause, "?"))
 	return store.Unreadable(d.table, d.columns[column].Column, detail)
 }

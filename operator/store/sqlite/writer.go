@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"zombiezen.com/go/sqlite"
-
 	"tributary/dialect/datetime"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/render"
@@ -15,6 +13,7 @@ import (
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
 	"tributary/operator/store"
+	"tributary/operator/store/sqlite/driver"
 )
 
 // An INSERT takes a power of two of rows, so that a few prepared statements serve chunks of any length.
@@ -47,7 +46,7 @@ func (w *writer) insert(onConflict string, t store.Table, chunk []rows.Row) erro
 			continue
 		}
 		whole, bound := len(chunk)/size*size, 0
-		err := w.each(head+strings.Repeat(","+tuple, size-1), chunk[:whole], func(stmt *sqlite.Stmt, row rows.Row) error {
+		err := w.each(head+strings.Repeat(","+tuple, size-1), chunk[:whole], func(stmt *driver.Stmt, row rows.Row) error {
 			for i, b := range binders {
 				b.bind(stmt, bound+i+1, row[i])
 			}
@@ -76,7 +75,7 @@ func (w *writer) Delete(t store.Table, ids []int64) ([]rows.Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	return found, w.each("DELETE FROM "+render.Quote(t.Name)+byRow, keys, func(stmt *sqlite.Stmt, key rows.Row) error {
+	return found, w.each("DELETE FROM "+render.Quote(t.Name)+byRow, keys, func(stmt *driver.Stmt, key rows.Row) error {
 		stmt.BindInt64(1, key[0].Int())
 		return runOnce(stmt)
 	})
@@ -89,7 +88,7 @@ func (w *writer) Taken(name string) (taken bool, err error) {
 		return true, nil
 	}
 	const sql = "SELECT 1 FROM sqlite_schema WHERE name = ? COLLATE NOCASE"
-	err = w.each(sql, []rows.Row{nil}, func(stmt *sqlite.Stmt, _ rows.Row) (err error) {
+	err = w.each(sql, []rows.Row{nil}, func(stmt *driver.Stmt, _ rows.Row) (err error) {
 		stmt.BindText(1, name)
 		taken, err = stmt.Step()
 		return err
@@ -103,7 +102,7 @@ func definition(c store.Column) string {
 
 // execWith runs a statement that has one parameter.
 func (w *writer) execWith(sql string, t types.Type, v types.Value) error {
-	return w.each(sql, []rows.Row{{v}}, func(stmt *sqlite.Stmt, row rows.Row) error {
+	return w.each(sql, []rows.Row{{v}}, func(stmt *driver.Stmt, row rows.Row) error {
 		newBinder(t).bind(stmt, 1, row[0])
 		return runOnce(stmt)
 	})
@@ -142,7 +141,7 @@ func (w *writer) RetypeColumn(table string, c store.Column, to types.Type) error
 	}
 	update := "UPDATE " + render.Quote(table) + " SET " + render.Quote(fresh.Name) + " = ?" + byRow
 	err := w.eachValue(table, c, func(chunk []rows.Row) error {
-		return w.each(update, chunk, func(stmt *sqlite.Stmt, row rows.Row) error {
+		return w.each(update, chunk, func(stmt *driver.Stmt, row rows.Row) error {
 			v, err := cast(row[0], types.Context{Zone: datetime.UTC})
 			if err != nil {
 				return err

@@ -5,7 +5,7 @@ GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lin
 # The packages whose goroutines share state. SQLite under the race detector is too slow for every test.
 CONCURRENT = ./gossip/... ./internal/peer/... ./internal/spool/... ./internal/node/... ./gateway/pgwire/... ./gateway/session/... ./operator
 
-.PHONY: build demo test fuzz race lint clean
+.PHONY: build demo test fuzz bench race lint clean
 
 build:
 	$(GO) build -o bin/tributary ./cmd/tributary
@@ -22,6 +22,9 @@ QUERIES ?= 20000
 
 fuzz:
 	$(GO) test ./testsql/generate -v -count 1 -timeout 0 -run AgainstPostgres -seed $(SEED) -first $(FIRST) -queries $(QUERIES) $(FUZZFLAGS)
+
+bench:
+	$(GO) test ./testsql/bench -run '^$$' -bench Network -benchtime 1x -timeout 0 $(BENCHFLAGS)
 
 race:
 	$(GO) test -race -timeout 5m $(CONCURRENT)

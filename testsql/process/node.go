@@ -100,6 +100,9 @@ func (n *Node) Kill() {
 	}
 }
 
+// PID identifies the process that Start last started.
+func (n *Node) PID() int { return n.command.Process.Pid }
+
 // Freeze suspends the process: its connections stay open, and nothing answers on them.
 func (n *Node) Freeze() { n.signal(syscall.SIGSTOP) }
 

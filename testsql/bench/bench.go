@@ -138,8 +138,8 @@ func (r *run) checkOptions() {
 }
 
 func (r *run) checkDisk() {
-	// A row with its index entries takes less than this in either store, and as much again in PostgreSQL's log.
-	const rowBytes = 250
+	// A row with its index entries takes about this much in either store, and as much again in PostgreSQL's log.
+	const rowBytes = 300
 	need := r.loaded.rows() * rowBytes * 2 * int64(len(r.Systems))
 	if r.wants("tenfold") {
 		need = max(need, r.loaded.rows()*rowBytes*10)

@@ -14,6 +14,9 @@ func (r *run) measureTenfold(s *system, idle []float64) {
 	earlier := span{r.loaded.from.Add(-9 * r.loaded.length()), r.loaded.from}
 	r.heading("Ten times the rows")
 	r.say("%s more rows, which makes %s.", grouped(earlier.rows()), grouped(s.rows+earlier.rows()))
+	if r.Hours < 24 {
+		r.say("Some windows are longer than the first %d hours, so they now hold more rows and their ratios mean little.", r.Hours)
+	}
 	r.header(loadColumns...)
 	r.loadAndSettle(s, earlier)
 	r.checkCount(s)

@@ -6,6 +6,6 @@
 // means the same at any depth, and a correlated reference is one whose column is
 // defined outside. Nodes are never changed once shared: a rewrite makes new ones.
 //
-// The JSON form crosses the network, and lies in the ledger for views, defaults
-// and checks, so the names of operators, fields and functions are a stored format.
+// The JSON form lies in the ledger for views, defaults and checks, and its names also
+// cross the network, so the names of operators, fields and functions are a stored format.
 package tree

@@ -1,12 +1,14 @@
 // Package engine computes any tree that has no Scan, over streams of rows. A tree that needs
 // only one row at a time is computed by package eval; the rest by an embedded DuckDB, which
 // holds no data, reaches no file but its own temporary ones, and starts only when first needed.
+// Between the two lies the short path: a plain chain of steps over few rows is grouped and sorted in Go.
 //
 // Runs may nest, one's result being another's input. That cannot deadlock: whoever reads a
 // result also works on its query, so a query needs no thread but its reader's.
 package engine
 
 import (
+	"cmp"
 	"sync"
 
 	"tributary/dialect/eval"
@@ -21,10 +23,13 @@ type Config struct {
 	// TempDir is where rows spill to; "" is the system's temporary folder.
 	TempDir string
 	// MemoryLimit bounds, in bytes, what all of DuckDB's queries hold together; 0 is DefaultMemoryLimit.
+	// The short path may hold a quarter as much besides.
 	MemoryLimit int64
 	// Threads is how many threads may work on one query, its reader's included; 0 is 1. An Input is
 	// read by one thread, and with more of them DuckDB spins while it waits for a slow Input.
 	Threads int
+	// NoShortPath gives DuckDB even the few rows that Go would group and sort itself. It changes only speed.
+	NoShortPath bool
 }
 
 // DefaultMemoryLimit leaves a node room to stay under 1 GB.
@@ -42,7 +47,8 @@ type Input struct {
 
 // Engine runs queries, any number at once.
 type Engine struct {
-	config Config
+	config    Config
+	allowance allowance
 
 	mu       sync.Mutex
 	database *database
@@ -54,7 +60,9 @@ func Open(config Config) (*Engine, error) {
 	if config.MemoryLimit < 0 || config.Threads < 0 {
 		return nil, pgerr.New(pgerr.InvalidParameterValue, "the engine's memory limit and threads must not be negative")
 	}
-	return &Engine{config: config}, nil
+	e := &Engine{config: config}
+	e.allowance.left.Store(cmp.Or(config.MemoryLimit, DefaultMemoryLimit) / 4)
+	return e, nil
 }
 
 // Close frees the engine, once the results that are still open have been closed.
@@ -76,6 +84,8 @@ func (e *Engine) Run(env *function.Env, q *tree.Rel, inputs map[int]Input) (_ ro
 	if eval.Streams(q) {
 		sources.expect(q, false)
 		result, err = eval.Stream(q, env, sources.open)
+	} else if c, ok := chainOf(q, env); ok && !e.config.NoShortPath {
+		result = e.runShort(env, c, sources)
 	} else {
 		result, err = e.start(env, q, sources)
 	}

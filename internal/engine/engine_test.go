@@ -70,8 +70,9 @@ func expectCount(t *testing.T, e *engine.Engine, q *tree.Rel, in engine.Input, w
 }
 
 func eachThreading(t *testing.T, test func(*testing.T, *engine.Engine)) {
-	t.Run("alone", func(t *testing.T) { test(t, open(t, engine.Config{})) })
-	t.Run("with a worker", func(t *testing.T) { test(t, open(t, engine.Config{Threads: 2})) })
+	t.Run("with the short path", func(t *testing.T) { test(t, open(t, engine.Config{})) })
+	t.Run("alone", func(t *testing.T) { test(t, open(t, engine.Config{NoShortPath: true})) })
+	t.Run("with a worker", func(t *testing.T) { test(t, open(t, engine.Config{Threads: 2, NoShortPath: true})) })
 }
 
 func TestAnInputIsOpenedOnceIfItMustBe(t *testing.T) {
@@ -198,7 +199,7 @@ func TestMemoryLimit(t *testing.T) {
 }
 
 func TestAResultOutlivesItsEngine(t *testing.T) {
-	e, env := open(t, engine.Config{}), functiontest.NewEnv(t, "UTC")
+	e, env := open(t, engine.Config{NoShortPath: true}), functiontest.NewEnv(t, "UTC")
 	result, err := e.Run(env, counted(tree.OneRow()), nil)
 	if err != nil {
 		t.Fatal(err)

@@ -194,8 +194,8 @@ func (m *mirror) compare(t *testing.T, e *engine.Engine, sql string) {
 
 func TestQueriesAgreeWithPostgres(t *testing.T) {
 	m := newMirror(t)
-	for _, threads := range []int{1, 3} {
-		e := open(t, engine.Config{Threads: threads})
+	for _, config := range []engine.Config{{}, {Threads: 3, NoShortPath: true}} {
+		e := open(t, config)
 		for sql := range strings.Lines(string(must(os.ReadFile(*queriesFile)))) {
 			if !strings.HasPrefix(sql, "--") {
 				m.compare(t, e, strings.TrimSpace(sql))
@@ -208,7 +208,7 @@ func TestQueriesAgreeWithPostgres(t *testing.T) {
 }
 
 func TestLongExpressions(t *testing.T) {
-	m, e := newMirror(t), open(t, engine.Config{})
+	m, e := newMirror(t), open(t, engine.Config{NoShortPath: true})
 	for _, expr := range []string{
 		"id" + strings.Repeat(" + g", 400),
 		"f" + strings.Repeat(" / 1.5 * r", 40),

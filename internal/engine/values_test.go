@@ -101,7 +101,7 @@ func samples(t types.Type, env *function.Env) []types.Value {
 }
 
 func TestCastsAgreeWithGo(t *testing.T) {
-	e := open(t, engine.Config{})
+	e := open(t, engine.Config{NoShortPath: true})
 	for _, from := range columnTypes {
 		for _, to := range columnTypes {
 			if types.CoercionOf(from, to) == types.NoCoercion {
@@ -117,7 +117,7 @@ func TestCastsAgreeWithGo(t *testing.T) {
 }
 
 func TestConstantsAndComparisonsAgreeWithGo(t *testing.T) {
-	a := agreement{Complaints: functiontest.Complaints{T: t}, engine: open(t, engine.Config{}), env: functiontest.NewEnv(t, "UTC")}
+	a := agreement{Complaints: functiontest.Complaints{T: t}, engine: open(t, engine.Config{NoShortPath: true}), env: functiontest.NewEnv(t, "UTC")}
 	for _, left := range columnTypes {
 		for _, v := range samples(left, a.env) {
 			a.check(tree.Const(left, v), nil, []rows.Row{{}})

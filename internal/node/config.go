@@ -50,6 +50,8 @@ type Config struct {
 	Log *slog.Logger
 	// GossipPace is the time between probes of other nodes, a second if zero.
 	GossipPace time.Duration
+	// NoShortPath is the engine's, and lets tests reach DuckDB with few rows.
+	NoShortPath bool
 }
 
 // complete fills in the defaults, and checks what can be checked before anything is opened.

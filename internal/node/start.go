@@ -77,7 +77,7 @@ func (n *Node) join(ctx context.Context, self ledger.Node) error {
 		return err
 	}
 	n.atStop(policies.Close)
-	computer, err := engine.Open(engine.Config{TempDir: n.path(tempFolder)})
+	computer, err := engine.Open(engine.Config{TempDir: n.path(tempFolder), NoShortPath: c.NoShortPath})
 	if err != nil {
 		return err
 	}

@@ -132,7 +132,7 @@ func (c *Conversation) ask(ctx context.Context, request *Request, commits bool) 
 	if !c.begun && (request.Query != nil || request.Truncate != nil) {
 		request.Statement = &c.statement
 	}
-	f, err := jsonFrame(requestFrame, request)
+	f, err := request.frame()
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"tributary/dialect/rows"
 	"tributary/dialect/schema"
 	"tributary/dialect/tree"
+	"tributary/internal/compact"
 	"tributary/internal/peer"
 	"tributary/ledger"
 	"tributary/planner/plan"
@@ -106,7 +107,7 @@ type frame []byte
 
 // The kinds of frame.
 const (
-	requestFrame = 'R' // a Request as JSON
+	requestFrame = 'R' // a Request in compact form
 	chunkFrame   = 'C' // packed rows of the current input, or of the answer
 	endFrame     = 'E' // the current input is complete
 	abandonFrame = 'A' // the current input failed after the rows that were sent
@@ -129,9 +130,16 @@ func (f *frame) UnmarshalBinary(data []byte) error {
 func (f frame) kind() byte   { return f[0] }
 func (f frame) body() []byte { return f[1:] }
 
-func jsonFrame[M Request | done](kind byte, message *M) (frame, error) {
-	body, err := json.Marshal(message)
-	return append(frame{kind}, body...), err
+var requests = compact.For[Request]()
+
+func (r *Request) frame() (frame, error) {
+	const usualBytes = 2 << 10
+	return requests.Append(append(make(frame, 0, usualBytes), requestFrame), r)
+}
+
+func (d *done) frame() (frame, error) {
+	body, err := json.Marshal(d)
+	return append(frame{doneFrame}, body...), err
 }
 
 func malformed(format string, args ...any) error {

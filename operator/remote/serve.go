@@ -2,7 +2,6 @@ package remote
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"sync/atomic"
@@ -124,7 +123,7 @@ func (t *turn) answer(session Session, stream *peer.ServerStream[frame, frame]) 
 		}
 	}
 	t.stop(ErrEnough)
-	f, err := jsonFrame(doneFrame, &d)
+	f, err := d.frame()
 	if err != nil {
 		return err
 	}
@@ -134,7 +133,7 @@ func (t *turn) answer(session Session, stream *peer.ServerStream[frame, frame]) 
 func (t *turn) run(session Session, out *Output) (_ Outcome, err error) {
 	defer pgerr.Recover(&err)
 	var request Request
-	if err := json.Unmarshal(t.request, &request); err != nil {
+	if err := requests.Read(t.request, &request); err != nil {
 		return Outcome{}, malformed("%v", err)
 	}
 	if request.Query != nil {

@@ -51,7 +51,10 @@ func (r Run) world(statement int) *world {
 
 // compare calls prepare on each world before its first statement.
 func (r Run) compare(t *testing.T, prepare func(trial)) Report {
-	ours, theirs := topology.Start(t), network.Reference.Start(t)
+	// The tables are small, so every other world must be made to use DuckDB as large ones would.
+	inDuckDB := topology
+	inDuckDB.NoShortPath = true
+	ours, theirs := [...]*network.Network{topology.Start(t), inDuckDB.Start(t)}, network.Reference.Start(t)
 	tally := &tally{Run: r, report: Report{Counts: map[Verdict]int{}}}
 	var running sync.WaitGroup
 	places := make(chan struct{}, workers)
@@ -63,7 +66,7 @@ func (r Run) compare(t *testing.T, prepare func(trial)) Report {
 			defer func() { <-places }()
 			t.Run(fmt.Sprint(first, "-", last), func(t *testing.T) {
 				w := r.world(first)
-				x := trial{install(t, w, ours), install(t, w, theirs)}
+				x := trial{install(t, w, ours[first/worldLength%len(ours)]), install(t, w, theirs)}
 				prepare(x)
 				for number := first; number <= last && !tally.full(); number++ {
 					st := w.statement(number)

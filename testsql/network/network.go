@@ -32,6 +32,8 @@ type Topology struct {
 	// Binary asks for the extended protocol with binary results, in place of the simple one with text.
 	Binary     bool
 	NoPushdown bool
+	// NoShortPath has DuckDB group and sort even a few rows, as it would many.
+	NoShortPath bool
 }
 
 // Reference is where expected results come from.
@@ -42,9 +44,9 @@ var Topologies = []Topology{
 	Reference,
 	{Name: "postgres-binary", Binary: true},
 	{Name: "one-node", Stores: []Store{SQLite}},
-	{Name: "one-node-on-postgres", Stores: []Store{Postgres}, Binary: true},
+	{Name: "one-node-on-postgres", Stores: []Store{Postgres}, Binary: true, NoShortPath: true},
 	{Name: "sqlite-clusters", Stores: []Store{SQLite, SQLite, SQLite}, Binary: true},
-	{Name: "mixed-clusters", Stores: []Store{SQLite, Postgres, SQLite}},
+	{Name: "mixed-clusters", Stores: []Store{SQLite, Postgres, SQLite}, NoShortPath: true},
 	{Name: "no-pushdown", Stores: []Store{SQLite, Postgres, SQLite}, NoPushdown: true},
 }
 
@@ -69,11 +71,11 @@ func (y Topology) Start(t testing.TB) *Network {
 	}
 	var front *node.Node
 	if len(y.Stores) == 1 {
-		front = nodetest.Start(t, operator(t, "solo", y.Stores[0]))
+		front = nodetest.Start(t, y.operator(t, "solo", y.Stores[0]))
 	} else {
-		front = nodetest.Start(t, node.Config{Name: "query", Roles: []ledger.Role{ledger.Query}})
+		front = nodetest.Start(t, node.Config{Name: "query", Roles: []ledger.Role{ledger.Query}, NoShortPath: y.NoShortPath})
 		for i, store := range y.Stores {
-			config := operator(t, string(rune('a'+i)), store)
+			config := y.operator(t, string(rune('a'+i)), store)
 			config.Join = []string{front.Peer}
 			nodetest.Start(t, config)
 			n.Clusters = append(n.Clusters, config.Cluster)
@@ -83,9 +85,9 @@ func (y Topology) Start(t testing.TB) *Network {
 	return n
 }
 
-func operator(t testing.TB, cluster string, store Store) node.Config {
+func (y Topology) operator(t testing.TB, cluster string, store Store) node.Config {
 	t.Helper()
-	config := node.Config{Name: "node-" + cluster, Cluster: cluster}
+	config := node.Config{Name: "node-" + cluster, Cluster: cluster, NoShortPath: y.NoShortPath}
 	if store == Postgres {
 		config.Store, config.StorePrefix = SharedStore(t)
 	}

@@ -257,7 +257,7 @@ func (tr *trial) expect(way string, want functiontest.Outcome, v types.Value, er
 }
 
 func TestAgreesWithPostgres(t *testing.T) {
-	oracle, e := functiontest.NewOracle(t, "UTC"), must(engine.Open(engine.Config{TempDir: t.TempDir()}))
+	oracle, e := functiontest.NewOracle(t, "UTC"), must(engine.Open(engine.Config{TempDir: t.TempDir(), NoShortPath: true}))
 	defer e.Close()
 	for _, f := range aggregate.Entries() {
 		if f.Aggregate == nil || f.Internal {

@@ -37,7 +37,7 @@ type call struct {
 
 // Check tests each entry that has Eval and a DuckDB form, in a subtest named by its signature.
 func Check(t *testing.T, s functiontest.Suite) {
-	e, err := engine.Open(engine.Config{TempDir: t.TempDir()})
+	e, err := engine.Open(engine.Config{TempDir: t.TempDir(), NoShortPath: true})
 	if err != nil {
 		t.Fatal(err)
 	}

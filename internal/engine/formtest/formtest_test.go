@@ -10,7 +10,7 @@ import (
 
 // The engine uses the table's own entry, so giving a copy of it another's Go code makes its form wrong.
 func TestFindsWrongForms(t *testing.T) {
-	e, err := engine.Open(engine.Config{TempDir: t.TempDir()})
+	e, err := engine.Open(engine.Config{TempDir: t.TempDir(), NoShortPath: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"os"
 	"slices"
 	"sync"
 
@@ -104,7 +105,7 @@ func (d *databases) open(ctx context.Context, s *slot, name string) error {
 	}
 	db, err := database.Open(ctx, store, d.config.Node.Name)
 	if err == nil {
-		s.handle = newHandle(d.config, db)
+		s.handle = newHandle(d.config, name, db)
 	}
 	return err
 }
@@ -135,7 +136,7 @@ func (d *databases) remove(ctx context.Context, s *slot, name string, present in
 	if !empty {
 		return d.record(name, present)
 	}
-	if err := d.config.Location.Remove(ctx, name); err != nil {
+	if err := errors.Join(os.RemoveAll(d.config.copyFolder(name)), d.config.Location.Remove(ctx, name)); err != nil {
 		return err
 	}
 	return d.record(name, 0)

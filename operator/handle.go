@@ -10,6 +10,7 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/schema"
 	"tributary/dialect/tree"
+	"tributary/operator/columnar"
 	"tributary/operator/database"
 	"tributary/operator/serial"
 )
@@ -18,6 +19,8 @@ import (
 type handle struct {
 	config *Config
 	db     *database.Database
+	// copies is nil if the database has none.
+	copies *columnar.Copies
 	// defining orders the changes to tables' physical forms, so that none goes back to an older revision.
 	defining turns
 
@@ -46,8 +49,9 @@ type tableState struct {
 // alone is the weight that keeps all other rewriters out.
 const alone = 1 << 30
 
-func newHandle(config *Config, db *database.Database) *handle {
+func newHandle(config *Config, name string, db *database.Database) *handle {
 	h := &handle{config: config, db: db, defining: newTurns(), tables: map[tree.Generation]*tableState{}}
+	h.copies = columnar.Start(columnar.Config{Database: db, Engine: config.Engine, Folder: config.copyFolder(name), Mode: config.Copies, Log: config.Log})
 	h.open, h.end = context.WithCancelCause(context.Background())
 	return h
 }
@@ -105,6 +109,9 @@ func (h *handle) snapshot(ctx context.Context) (_ *database.Snapshot, release fu
 	if err != nil {
 		return nil, nil, err
 	}
+	if h.copies != nil && h.copies.Mode == columnar.Always {
+		h.copies.CatchUp(ctx)
+	}
 	snapshot, err := h.db.Snapshot(ctx)
 	if err != nil {
 		leave()
@@ -127,4 +134,7 @@ func (h *handle) retire(reason error) {
 	h.end(reason)
 	h.mu.Unlock()
 	h.users.Wait()
+	if h.copies != nil {
+		h.copies.Stop()
+	}
 }

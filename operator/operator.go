@@ -12,11 +12,14 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"net/url"
+	"path/filepath"
 
 	"tributary/dialect/pgerr"
 	"tributary/internal/engine"
 	"tributary/internal/peer"
 	"tributary/ledger"
+	"tributary/operator/columnar"
 	"tributary/operator/remote"
 	"tributary/operator/store"
 )
@@ -37,6 +40,9 @@ type Config struct {
 	Engine *engine.Engine
 	// Location is where databases go: sqlite.Folder(DATA/dbms), or a postgres.Server.
 	Location store.Location
+	// CopyDir is the engine's folder for files. Copies says how columnar copies are used; there are none if it is empty.
+	CopyDir string
+	Copies  columnar.Mode
 	// DataDir is the node's folder, and TempDir where large statements and transactions overflow.
 	DataDir, TempDir string
 	// Log is slog's default if nil.
@@ -56,7 +62,7 @@ type Operator struct {
 
 // Open starts an operator. It opens each database when that is first needed.
 func Open(config Config) (*Operator, error) {
-	config.Log = cmp.Or(config.Log, slog.Default())
+	config.Log, config.Copies = cmp.Or(config.Log, slog.Default()), cmp.Or(config.Copies, columnar.Off)
 	o := &Operator{config: config, followed: make(chan struct{})}
 	var err error
 	if o.databases, err = newDatabases(&o.config); err != nil {
@@ -77,6 +83,14 @@ func (o *Operator) Close() error {
 	o.stop(o.config.stopping())
 	<-o.followed
 	return o.databases.close()
+}
+
+// copyFolder has a prefix so that no name, not even "..", leads out of CopyDir.
+func (c *Config) copyFolder(database string) string {
+	if c.CopyDir == "" {
+		return ""
+	}
+	return filepath.Join(c.CopyDir, "db-"+url.PathEscape(database))
 }
 
 func (c *Config) stopping() error {

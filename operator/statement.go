@@ -71,7 +71,7 @@ func (s *statement) Table(t *tree.TableRef) (*scan.Table, error) {
 	if len(segments) == 0 {
 		return nil, c.missing(t)
 	}
-	return &scan.Table{Database: s.handle.db, Snapshot: s.snapshot, Segments: segments}, nil
+	return &scan.Table{Database: s.handle.db, Snapshot: s.snapshot, Segments: segments, Copies: s.handle.copies}, nil
 }
 
 // admit checks that the statement may name a table. One that the ledger has not heard of is a transaction's draft.

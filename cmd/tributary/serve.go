@@ -7,6 +7,7 @@ import (
 
 	"tributary/internal/node"
 	"tributary/ledger"
+	"tributary/operator/columnar"
 )
 
 // listeners are the flags for a node's ports.
@@ -27,6 +28,7 @@ type serve struct {
 	Join          []string   `placeholder:"ADDRESS" help:"Peer addresses of other nodes, which may start later."`
 	Store         string     `default:"sqlite" help:"Where databases go: sqlite, or a postgres:// URL."`
 	StorePrefix   string     `placeholder:"TEXT" help:"What goes before the names of databases in a PostgreSQL store, so that nodes can share a server."`
+	Copies        string     `default:"auto" enum:"auto,off,always" help:"When to keep and read columnar copies of SQLite tables: auto, off, or always (for finding faults)."`
 	Script        string     `placeholder:"FILE" help:"Commands and SQL to run at the start, one to a line."`
 	Secret        string     `help:"The network's secret. Not supported in this version."`
 	AdminPassword string     `help:"The administrator's password. Not supported in this version."`
@@ -38,6 +40,6 @@ func (s *serve) Run(ctx context.Context) error {
 	return node.Run(ctx, node.Config{
 		Name: s.Name, Roles: s.Role, Cluster: s.Cluster, Company: s.Company, Data: s.Data,
 		PG: s.PG, HTTP: s.HTTP, Peer: s.Peer, Advertise: s.Advertise, Join: s.Join,
-		Store: s.Store, StorePrefix: s.StorePrefix, Script: s.Script, Secret: s.Secret, AdminPassword: s.AdminPassword,
+		Store: s.Store, StorePrefix: s.StorePrefix, Copies: columnar.Mode(s.Copies), Script: s.Script, Secret: s.Secret, AdminPassword: s.AdminPassword,
 	})
 }

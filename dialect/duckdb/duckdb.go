@@ -1,9 +1,9 @@
-// Package duckdb writes any tree without a Scan as one DuckDB query that gives
+// Package duckdb writes any tree as one DuckDB query that gives
 // PostgreSQL's answer. It is pure: package engine runs what it writes.
 //
 // DuckDB is trusted to move, join, group and sort rows, and with the functions that have
 // a form. Everything else is a Site, which DuckDB calls back into Go for, and rows come
-// from Feeds. Every computed value is cast to its physical type, so DuckDB never picks one.
+// from Feeds and Files. Every computed value is cast to its physical type, so DuckDB never picks one.
 //
 // Names are generated (a column is "c" and its ID), so none of a user's reaches the SQL.
 package duckdb
@@ -47,8 +47,8 @@ func SplitHandle(handle int64) (query int64, position int) {
 }
 
 // Render writes q as the query with this number.
-func Render(q *tree.Rel, env *function.Env, number int64) (*Query, error) {
-	r := &renderer{env: env, number: number, ids: tree.IDsAfter(q), aliases: map[tree.ColumnID]string{}}
+func Render(q *tree.Rel, env *function.Env, files Files, number int64) (*Query, error) {
+	r := &renderer{env: env, paths: files, number: number, ids: tree.IDsAfter(q), aliases: map[tree.ColumnID]string{}}
 	r.SQL = r.selectAs(q.Rewrite(r.unshared).RewriteExprs(lazySubqueries).Rewrite(matchedFirst).Rewrite(r.floatsAsText), q.Output())
 	for i, feed := range r.Feeds {
 		feed.Repeated = feed.Repeated || strings.Count(r.SQL, r.feedCall(i)) > 1
@@ -59,6 +59,7 @@ func Render(q *tree.Rel, env *function.Env, number int64) (*Query, error) {
 type renderer struct {
 	Query
 	env    *function.Env
+	paths  Files
 	number int64
 	ids    *tree.IDs
 	// aliases holds the SQL of the columns that stand for an expression and lie in no table.

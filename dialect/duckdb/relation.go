@@ -89,6 +89,8 @@ func (r *renderer) relation(q *tree.Rel) relation {
 		return r.named(r.feedCall(len(r.Feeds)-1), r.namesOf(q.Output()))
 	}
 	switch q.Op {
+	case tree.Scan:
+		return r.files(q)
 	case tree.Values:
 		return r.values(q)
 	case tree.Filter, tree.Join:

@@ -63,7 +63,6 @@ func (d *database) start(c Config) error {
 		{"allow_community_extensions", "false"},
 		{"allow_persistent_secrets", "false"},
 		{"disable_database_invalidation", "true"},
-		{"enable_external_access", "false"},
 	} {
 		if duck.SetConfig(config, setting[0], setting[1]) == duck.StateError {
 			return startError("it refused the setting " + setting[0])
@@ -87,6 +86,8 @@ func (d *database) start(c Config) error {
 		// The first two would scan an input twice, or take two scans for one. The third loses an outer
 		// column of a subquery that is tied to another one twice. The last picks wrong rows, and makes 0 of -0.
 		"SET GLOBAL disabled_optimizers = 'window_self_join,common_subplan,deliminator,top_n_window_elimination';" +
+		"SET GLOBAL parquet_metadata_cache = true;" +
+		duckdb.Confinement(c.FileDir) +
 		"SET GLOBAL lock_configuration = true"
 	if duck.Query(conn.handle, setup, &result) == duck.StateError {
 		return startError(duck.ResultError(&result))

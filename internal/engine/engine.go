@@ -1,6 +1,6 @@
-// Package engine computes any tree that has no Scan, over streams of rows. A tree that needs
+// Package engine computes any tree, over streams of rows and Parquet files. A tree that needs
 // only one row at a time is computed by package eval; the rest by an embedded DuckDB, which
-// holds no data, reaches no file but its own temporary ones, and starts only when first needed.
+// holds no data, reaches no file outside its two folders, and starts only when first needed.
 // Between the two lies the short path: a plain chain of steps over few rows is grouped and sorted in Go.
 //
 // Runs may nest, one's result being another's input. That cannot deadlock: whoever reads a
@@ -22,6 +22,8 @@ import (
 type Config struct {
 	// TempDir is where rows spill to; "" is the system's temporary folder.
 	TempDir string
+	// FileDir, unless it is empty, is the absolute path under which Parquet files may be read and written.
+	FileDir string
 	// MemoryLimit bounds, in bytes, what all of DuckDB's queries hold together; 0 is DefaultMemoryLimit.
 	// The short path may hold a quarter as much besides.
 	MemoryLimit int64
@@ -43,6 +45,8 @@ type Input struct {
 	Once bool
 	// Rows estimates how many there are; 0 is unknown.
 	Rows int64
+	// Files, in place of all the above, are what a Scan with this Ref reads.
+	Files []string
 }
 
 // Engine runs queries, any number at once.

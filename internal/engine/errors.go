@@ -69,7 +69,7 @@ func (r *run) translate(message string) error {
 	case "Out of Memory":
 		return pgerr.New(pgerr.OutOfMemory, "out of memory").WithDetail("%s", text)
 	case "IO":
-		return pgerr.New(pgerr.IOError, "could not use a temporary file: %s", text)
+		return pgerr.New(pgerr.IOError, "could not use a file: %s", text)
 	case "Parser":
 		if strings.Contains(text, "depth") || strings.Contains(text, "memory exhausted") {
 			return pgerr.New(pgerr.StatementTooComplex, "the query is nested too deeply")

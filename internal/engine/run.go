@@ -38,7 +38,7 @@ type run struct {
 	raised  []error
 }
 
-func (e *Engine) start(env *function.Env, q *tree.Rel, sources *sources) (_ rows.Reader, err error) {
+func (e *Engine) start(env *function.Env, q *tree.Rel, sources *sources) (_ *run, err error) {
 	r := &run{env: env, sources: sources, columns: physicalsOf(q.Output())}
 	r.handle = cgo.NewHandle(r)
 	started := false
@@ -47,7 +47,7 @@ func (e *Engine) start(env *function.Env, q *tree.Rel, sources *sources) (_ rows
 			r.Close()
 		}
 	}()
-	if r.query, err = duckdb.Render(q, env, int64(r.handle)); err != nil {
+	if r.query, err = duckdb.Render(q, env, sources.files, int64(r.handle)); err != nil {
 		return nil, err
 	}
 	r.sites = make([]site, len(r.query.Sites))

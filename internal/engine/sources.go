@@ -3,6 +3,7 @@ package engine
 import (
 	"sync"
 
+	"tributary/dialect/duckdb"
 	"tributary/dialect/eval"
 	"tributary/dialect/function"
 	"tributary/dialect/pgerr"
@@ -16,6 +17,7 @@ type sources struct {
 	env     *function.Env
 	tempDir string
 	byRef   map[int]*source
+	files   duckdb.Files
 }
 
 type source struct {
@@ -30,7 +32,7 @@ type source struct {
 }
 
 func newSources(env *function.Env, inputs map[int]Input, tempDir string) *sources {
-	s := &sources{env: env, tempDir: tempDir, byRef: make(map[int]*source, len(inputs))}
+	s := &sources{env: env, tempDir: tempDir, files: FilesOf(inputs), byRef: make(map[int]*source, len(inputs))}
 	for ref, input := range inputs {
 		s.byRef[ref] = &source{Input: input}
 	}

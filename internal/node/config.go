@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"tributary/ledger"
+	"tributary/operator/columnar"
 	"tributary/operator/store"
 	"tributary/operator/store/postgres"
 	"tributary/operator/store/sqlite"
@@ -42,6 +43,8 @@ type Config struct {
 	Store string
 	// StorePrefix goes before the names of the databases on a PostgreSQL server, so that several nodes can share one.
 	StorePrefix string
+	// Copies says when columnar copies are made and read; columnar.Auto if empty.
+	Copies columnar.Mode
 	// Script is a file of commands to run at the start.
 	Script                string
 	Secret, AdminPassword string
@@ -79,6 +82,10 @@ func (c Config) complete() (_ Config, err error) {
 	case c.Cluster != "":
 		return c, errors.New("--cluster needs the operator role")
 	}
+	if c.Data, err = filepath.Abs(c.Data); err != nil {
+		return c, fmt.Errorf("cannot find the data folder: %w", err)
+	}
+	c.Copies = cmp.Or(c.Copies, columnar.Auto)
 	c.Store, c.Log = cmp.Or(c.Store, SQLite), cmp.Or(c.Log, slog.Default())
 	c.PG, c.HTTP, c.Peer = cmp.Or(c.PG, anyLoopbackPort), cmp.Or(c.HTTP, anyLoopbackPort), cmp.Or(c.Peer, anyLoopbackPort)
 	return c, cmp.Or(checkStore(c.Store), checkLoopback("--pg", c.PG), checkLoopback("--http", c.HTTP), checkLoopback("--peer", c.Peer))

@@ -31,6 +31,7 @@ const (
 	lockFile     = "lock"
 	ledgerFile   = "ledger.db"
 	sqliteFolder = "dbms"
+	copyFolder   = "copies"
 	tempFolder   = "tmp"
 )
 
@@ -77,7 +78,7 @@ func (n *Node) join(ctx context.Context, self ledger.Node) error {
 		return err
 	}
 	n.atStop(policies.Close)
-	computer, err := engine.Open(engine.Config{TempDir: n.path(tempFolder), NoShortPath: c.NoShortPath})
+	computer, err := engine.Open(engine.Config{TempDir: n.path(tempFolder), FileDir: n.path(copyFolder), NoShortPath: c.NoShortPath})
 	if err != nil {
 		return err
 	}
@@ -106,7 +107,8 @@ func (n *Node) join(ctx context.Context, self ledger.Node) error {
 
 func (n *Node) operate(self ledger.Node, server *peer.Server) error {
 	service, err := operator.Open(operator.Config{Node: self, Ledger: n.gateway.Ledger, Gossip: n.gossip, Engine: n.gateway.Network.Engine,
-		Location: n.config.location(), DataDir: n.config.Data, TempDir: n.path(tempFolder), Log: n.config.Log})
+		Location: n.config.location(), CopyDir: n.path(copyFolder), Copies: n.config.Copies,
+		DataDir: n.config.Data, TempDir: n.path(tempFolder), Log: n.config.Log})
 	if err != nil {
 		return err
 	}

@@ -20,6 +20,9 @@ const (
 // RowID is the identity of an origin's nth row.
 func RowID(slot, n int64) int64 { return slot<<counterBits | n }
 
+// OriginRows gives the first and the last identity of the origin that numbered a row.
+func OriginRows(id int64) (first, last int64) { return id &^ (MaxRows - 1), id | (MaxRows - 1) }
+
 // The values of a removal, each a bigint.
 const (
 	RemovedSegment = iota

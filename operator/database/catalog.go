@@ -50,6 +50,13 @@ func (c *catalog) inOrder() []*table {
 	return slices.SortedFunc(maps.Values(c.tables), func(a, b *table) int { return cmp.Compare(a.id, b.id) })
 }
 
+func (c *catalog) definitions() (all []*schema.Table) {
+	for _, t := range c.inOrder() {
+		all = append(all, t.Definition)
+	}
+	return all
+}
+
 func (t *table) generation() tree.Generation { return t.Definition.Generation }
 
 // clone is a copy of t that can be changed, though not its segments.

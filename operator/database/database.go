@@ -25,6 +25,7 @@ type Database struct {
 	unsure   atomic.Bool
 	reshapes reshapes
 	counters counters
+	effort   effort
 
 	// The writer goroutine takes jobs until life ends, and then closes stopped. Only it touches state.
 	jobs    chan *job
@@ -64,10 +65,4 @@ func (db *Database) Close() (err error) {
 func (db *Database) Kind() string { return db.traits.Name }
 
 // Tables lists the definitions that the stored tables follow, oldest first.
-func (db *Database) Tables() []*schema.Table {
-	var definitions []*schema.Table
-	for _, t := range db.catalog.Load().inOrder() {
-		definitions = append(definitions, t.Definition)
-	}
-	return definitions
-}
+func (db *Database) Tables() []*schema.Table { return db.catalog.Load().definitions() }

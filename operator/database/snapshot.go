@@ -33,6 +33,8 @@ type Segment struct {
 	From, To types.Value
 	// Indexes are those that it has in the store.
 	Indexes []schema.Index
+
+	physical string
 }
 
 // Snapshot begins a reading, which the end of ctx interrupts.
@@ -65,7 +67,7 @@ func (s *Snapshot) Segments(g tree.Generation) []Segment {
 	}
 	list := make([]Segment, len(t.segments))
 	for i, stored := range t.segments {
-		list[i] = Segment{ID: stored.id, Name: t.label(stored), Partition: stored.Range != nil, Indexes: stored.Indexes}
+		list[i] = Segment{ID: stored.id, Name: t.label(stored), Partition: stored.Range != nil, Indexes: stored.Indexes, physical: stored.Name}
 		if at := t.Definition.Position(stored.Column); at >= 0 {
 			from, to := stored.Range.Bounds(t.column(at).Type)
 			list[i].Column, list[i].From, list[i].To = stored.Column, types.NewInt(from), types.NewInt(to)

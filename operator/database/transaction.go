@@ -34,6 +34,8 @@ type transaction struct {
 func (db *Database) transact(ctx context.Context, work func(*transaction) error) error {
 	tx := &transaction{state: db.state, traits: db.traits}
 	committing := false
+	db.effort.begin()
+	defer db.effort.end()
 	err := db.store.Write(ctx, func(w store.Writer) (err error) {
 		defer pgerr.Recover(&err)
 		tx.Writer = w

@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"slices"
 	"sync"
 
 	"tributary/dialect/rows"
@@ -43,9 +42,7 @@ func (a *Account) watch(report *plan.ReadReport, segment, sql string, reader row
 		if report.SQL == "" {
 			report.SQL = sql
 		}
-		if !slices.Contains(report.Segments, segment) {
-			report.Segments = append(report.Segments, segment)
-		}
+		report.Read(segment)
 	})
 	return rows.Map(reader, func(chunk []rows.Row) ([]rows.Row, error) {
 		a.note(func() { report.Rows += int64(len(chunk)) })

@@ -7,20 +7,35 @@ import (
 	"tributary/dialect/datetime"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
+	"tributary/operator/columnar"
 	"tributary/operator/database"
 )
 
 // prune keeps the segments in which all the conditions on a scan's columns can hold. When in doubt it keeps one.
 func prune(segments []database.Segment, scan *tree.Rel, conditions []*tree.Expr, zone *datetime.Zone) []database.Segment {
+	return keep(segments, scan, conditions, zone, func(s database.Segment, id tree.AttrID) *columnar.Bounds {
+		if id != s.Column || s.From.IsNull() || s.To.IsNull() {
+			return nil
+		}
+		return &columnar.Bounds{Min: s.From.Int(), Max: s.To.Int() - 1}
+	})
+}
+
+// pruneCopies is prune for copies, which know the bounds of more columns.
+func pruneCopies(copies []*columnar.Copy, scan *tree.Rel, conditions []*tree.Expr, zone *datetime.Zone) []*columnar.Copy {
+	return keep(copies, scan, conditions, zone, (*columnar.Copy).BoundsOf)
+}
+
+func keep[T any](parts []T, scan *tree.Rel, conditions []*tree.Expr, zone *datetime.Zone, bounds func(T, tree.AttrID) *columnar.Bounds) []T {
 	if len(conditions) == 0 {
-		return segments
+		return parts
 	}
 	j := judge{scan: scan}
 	j.least, j.most = zone.OffsetRange()
 	all := tree.And(conditions...)
-	return slices.DeleteFunc(slices.Clone(segments), func(s database.Segment) bool {
-		j.segment = s
-		return s.Column != "" && j.outcomes(all)&mayBeTrue == 0
+	return slices.DeleteFunc(slices.Clone(parts), func(part T) bool {
+		j.bounds = func(id tree.AttrID) *columnar.Bounds { return bounds(part, id) }
+		return j.outcomes(all)&mayBeTrue == 0
 	})
 }
 
@@ -44,10 +59,11 @@ func (o outcomes) not() outcomes { return o&mayBeTrue<<1 | o&mayBeFalse>>1 }
 
 func (o outcomes) or(p outcomes) outcomes { return (o|p)&mayBeTrue | o&p&mayBeFalse }
 
-// judge reasons about the rows of one segment.
+// judge reasons about the rows of one segment or copy.
 type judge struct {
-	scan    *tree.Rel
-	segment database.Segment
+	scan *tree.Rel
+	// bounds gives nil for a column of which nothing is known.
+	bounds func(tree.AttrID) *columnar.Bounds
 	// least and most bound the zone's offset, in seconds.
 	least, most int64
 }
@@ -71,7 +87,7 @@ func (j *judge) outcomes(e *tree.Expr) outcomes {
 	case e.Op.IsComparison():
 		return j.compare(e.Op, e.Args[0], e.Args[1])
 	case e.Op == tree.OpIsNull:
-		if _, known := j.span(e.Args[0]); known {
+		if s, known := j.span(e.Args[0]); known && !s.hasNull {
 			return mayBeFalse
 		}
 	}
@@ -101,52 +117,59 @@ func (j *judge) compare(op tree.Op, e, constant *tree.Expr) (o outcomes) {
 	return o
 }
 
-// span bounds an expression's values, both ends included. None of them is NULL.
-type span struct{ low, high int64 }
+// span bounds an expression's values, both ends included.
+type span struct {
+	low, high int64
+	hasNull   bool
+}
 
 // farthestDate keeps the arithmetic on spans far from overflow and from the infinities.
 const farthestDate = 50_000_000
 
 func (j *judge) span(e *tree.Expr) (s span, known bool) {
-	if !e.Type.Is(types.KindDate, types.KindTimestamp, types.KindTimestamptz) {
+	if !e.Type.IsInteger() && !e.Type.Is(types.KindDate, types.KindTimestamp, types.KindTimestamptz) {
 		return s, false
 	}
 	switch e.Op {
 	case tree.OpColumn:
 		at := slices.IndexFunc(j.scan.Columns, func(c tree.Column) bool { return c.ID == e.Column })
-		from, to := j.segment.From, j.segment.To
-		if at < 0 || j.scan.Attrs[at].ID != j.segment.Column || from.IsNull() || to.IsNull() {
+		if at < 0 {
+			return s, false
+		}
+		b := j.bounds(j.scan.Attrs[at].ID)
+		if b == nil {
 			return s, false
 		}
 		farthest := int64(farthestDate)
 		if e.Type.Kind != types.KindDate {
 			farthest *= datetime.Day
 		}
-		return span{from.Int(), to.Int() - 1}, from.Int() > -farthest && to.Int() < farthest
+		return span{b.Min, b.Max, b.HasNull}, e.Type.IsInteger() || b.Min > -farthest && b.Max < farthest
 	case tree.OpCast:
-		if s, known = j.span(e.Args[0]); known {
-			s = j.cast(s, e.Args[0].Type, e.Type)
+		// A cast between integers keeps the value or fails.
+		if s, known = j.span(e.Args[0]); known && !e.Type.IsInteger() {
+			s.low, s.high = j.cast(s.low, s.high, e.Args[0].Type, e.Type)
 		}
 	}
 	return s, known
 }
 
-// cast bounds what a cast makes of a span. Where clocks change it does not keep order, so this allows for any of the zone's offsets.
-func (j *judge) cast(s span, from, to types.Type) span {
+// cast bounds what a cast makes of times. Where clocks change it does not keep order, so this allows for any of the zone's offsets.
+func (j *judge) cast(low, high int64, from, to types.Type) (int64, int64) {
 	if from.Kind == types.KindDate {
-		s = span{s.low * datetime.Day, s.high * datetime.Day}
+		low, high = low*datetime.Day, high*datetime.Day
 	}
 	switch zoned := from.Kind == types.KindTimestamptz; {
 	case zoned && to.Kind != types.KindTimestamptz:
-		s = span{s.low + j.least*datetime.Second, s.high + j.most*datetime.Second}
+		low, high = low+j.least*datetime.Second, high+j.most*datetime.Second
 	case !zoned && to.Kind == types.KindTimestamptz:
-		s = span{s.low - j.most*datetime.Second, s.high - j.least*datetime.Second}
+		low, high = low-j.most*datetime.Second, high-j.least*datetime.Second
 	}
 	switch {
 	case to.Kind == types.KindDate:
-		return span{datetime.FloorDiv(s.low, datetime.Day), datetime.FloorDiv(s.high, datetime.Day)}
+		return datetime.FloorDiv(low, datetime.Day), datetime.FloorDiv(high, datetime.Day)
 	case to.Sized: // rounded to fewer digits
-		return span{s.low - datetime.Second, s.high + datetime.Second}
+		return low - datetime.Second, high + datetime.Second
 	}
-	return s
+	return low, high
 }

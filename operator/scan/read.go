@@ -4,43 +4,65 @@ import (
 	"tributary/dialect/eval"
 	"tributary/dialect/rows"
 	"tributary/dialect/tree"
+	"tributary/internal/engine"
+	"tributary/operator/columnar"
 	"tributary/operator/database"
 	"tributary/planner/plan"
 )
 
-// source is the rows of a read: those of each segment that is not pruned, and then those that the transaction added.
-func (s Site) source(read *plan.Read, t *Table, account *Account) rows.Source {
-	report := &plan.ReadReport{Table: read.Scan.Table.Name}
-	account.note(func() { account.reads = append(account.reads, report) })
-	writes := s.Writes.Table(read.Scan.Table.Generation)
-	var sources []rows.Source
-	if t != nil {
-		segments := prune(t.Segments, read.Scan, read.Conditions, s.Env.Zone)
-		account.note(func() { report.Store, report.Pruned = t.Database.Kind(), len(t.Segments)-len(segments) })
-		run := func(segment database.Segment, q *tree.Rel) (rows.Reader, error) {
-			reader, sql, err := s.runOn(t, segment, q)
+// supply gives each of a plan's reads its input, and gives the query that is to read those and the copies.
+func (s Site) supply(local *plan.Local, tables map[tree.Generation]*Table, inputs map[int]engine.Input, account *Account, held *[]*columnar.Copy) (*tree.Rel, error) {
+	for _, read := range local.Reads { // so that files get other Refs
+		inputs[read.Ref] = engine.Input{}
+	}
+	q := local.Final
+	for _, read := range local.Reads {
+		t, report, d := tables[read.Scan.Table.Generation], &plan.ReadReport{Table: read.Scan.Table.Name}, &division{}
+		if t != nil {
+			err := s.divide(read, t, held != nil, d, report)
+			if len(d.copies) > 0 {
+				*held = append(*held, d.copies...)
+			}
 			if err != nil {
 				return nil, err
 			}
-			return account.watch(report, segment.Name, sql, reader), nil
 		}
-		for _, segment := range segments {
-			sources = append(sources, func() (rows.Reader, error) {
-				if writes == nil || !writes.Removes() {
-					return run(segment, read.Query)
-				}
-				reader, err := run(segment, withPlaces(read))
-				if err != nil {
-					return nil, err
-				}
-				return withoutRemoved(reader, writes), nil
-			})
+		account.note(func() { account.reads = append(account.reads, report) })
+		sources := s.sources(read, t, d.stored, account, report)
+		inputs[read.Ref] = engine.Input{Open: func() (rows.Reader, error) { return rows.Concat(sources...), nil }}
+		if len(d.copies) > 0 {
+			q = withCopies(q, read, d.copies, len(sources) == 0, tree.IDsAfter(q), inputs)
 		}
+	}
+	return q, nil
+}
+
+// sources are the rows of a read that are not in copies: those of each portion, and then those that the transaction added.
+func (s Site) sources(read *plan.Read, t *Table, portions []portion, account *Account, report *plan.ReadReport) (sources []rows.Source) {
+	writes := s.Writes.Table(read.Scan.Table.Generation)
+	run := func(p portion, q *tree.Rel) (rows.Reader, error) {
+		reader, sql, err := s.runOn(t, p.Segment, columnar.Within(q, p.span))
+		if err != nil {
+			return nil, err
+		}
+		return account.watch(report, p.Name, sql, reader), nil
+	}
+	for _, p := range portions {
+		sources = append(sources, func() (rows.Reader, error) {
+			if writes == nil || !writes.Removes() {
+				return run(p, read.Query)
+			}
+			reader, err := run(p, withPlaces(read))
+			if err != nil {
+				return nil, err
+			}
+			return withoutRemoved(reader, writes), nil
+		})
 	}
 	if writes != nil && writes.Adds() {
 		sources = append(sources, func() (rows.Reader, error) { return s.added(read, writes) })
 	}
-	return func() (rows.Reader, error) { return rows.Concat(sources...), nil }
+	return sources
 }
 
 // runOn computes q over one segment. A store may be unable to widen a column exactly, so then it only gives its rows.

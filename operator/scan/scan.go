@@ -1,6 +1,6 @@
 // Package scan computes a fetch's query on an operator. It splits the query into
 // reads and the rest, runs each read on those segments of its table that can hold a
-// row that matters, lays the transaction's own writes over them, and gives the
+// row that matters, in the store or on columnar copies, lays the transaction's own writes over them, and gives the
 // engine the rest. It also finds rows by their keys, in the same state.
 package scan
 
@@ -14,6 +14,7 @@ import (
 	"tributary/dialect/rows"
 	"tributary/dialect/tree"
 	"tributary/internal/engine"
+	"tributary/operator/columnar"
 	"tributary/operator/database"
 	"tributary/operator/writeset"
 	"tributary/planner/split"
@@ -30,6 +31,8 @@ type Table struct {
 	Database *database.Database
 	Snapshot *database.Snapshot
 	Segments []database.Segment
+	// Copies is nil if the database has none.
+	Copies *columnar.Copies
 }
 
 // Site is where, and in what state, a statement reads.
@@ -55,6 +58,25 @@ func ReadsTables(q *tree.Rel) bool {
 
 // Run computes q. The write set must not change while the result is open.
 func (s Site) Run(q *tree.Rel, carried Inputs, account *Account) (rows.Reader, error) {
+	var held []*columnar.Copy
+	release := func() {
+		for _, c := range held {
+			c.Release()
+		}
+	}
+	result, err := s.start(q, carried, account, &held)
+	if err != nil || len(held) == 0 {
+		release()
+		return result, err
+	}
+	return checked(result, held, release, func() (rows.Reader, error) {
+		account.Reset()
+		return s.start(q, carried, account, nil)
+	}), nil
+}
+
+// start plans q and begins it. It adds the copies that it reads to held, and reads none if that is nil.
+func (s Site) start(q *tree.Rel, carried Inputs, account *Account, held *[]*columnar.Copy) (rows.Reader, error) {
 	inputs := carried.All
 	if ReadsTables(q) {
 		store, err := s.storeOf(q)
@@ -65,14 +87,14 @@ func (s Site) Run(q *tree.Rel, carried Inputs, account *Account) (rows.Reader, e
 		if err != nil {
 			return nil, err
 		}
-		q, inputs = local.Final, make(map[int]engine.Input, len(inputs)+len(local.Reads))
+		inputs = make(map[int]engine.Input, len(inputs)+len(local.Reads))
 		maps.Copy(inputs, carried.All)
-		for _, read := range local.Reads {
-			inputs[read.Ref] = engine.Input{Open: s.source(read, store.tables[read.Scan.Table.Generation], account)}
+		if q, err = s.supply(local, store.tables, inputs, account, held); err != nil {
+			return nil, err
 		}
 	}
 	if account.Detailed && account.engineSQL == "" && !eval.Streams(q) {
-		if rendered, err := duckdb.Render(q, s.Env, 0); err == nil { // Run reports a failure
+		if rendered, err := duckdb.Render(q, s.Env, engine.FilesOf(inputs), 0); err == nil { // Run reports a failure
 			account.engineSQL = rendered.SQL
 		}
 	}

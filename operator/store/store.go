@@ -52,6 +52,8 @@ type Traits struct {
 	MaxName int
 	// StableSchema says that a snapshot still reads a table rightly after it was altered, cleared or dropped.
 	StableSchema bool
+	// Watches says that its snapshots are RangeReaders, and its writers RangeWriters.
+	Watches bool
 }
 
 // Table is a physical table.

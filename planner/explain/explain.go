@@ -93,6 +93,9 @@ func (p *printer) reports(reports []plan.Report) {
 			if len(read.Segments) > 0 {
 				p.line(3, "Partitions: %s", strings.Join(read.Segments, ", "))
 			}
+			if read.Copies+read.SkippedCopies > 0 {
+				p.line(3, "Columnar copies: %s of %s; %d skipped", counted(int64(read.Copies), "file"), counted(read.CopiedRows, "row"), read.SkippedCopies)
+			}
 			if read.SQL != "" {
 				p.line(3, "SQL: %s", read.SQL)
 			}

@@ -1,6 +1,9 @@
 package plan
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Analysis is what happened when a plan ran.
 type Analysis struct {
@@ -34,4 +37,15 @@ type ReadReport struct {
 	Pruned   int      `json:"pruned"`
 	// Rows is how many the store gave.
 	Rows int64 `json:"rows"`
+	// Copies counts the columnar copies that were read, which hold CopiedRows, and SkippedCopies those that their bounds ruled out.
+	Copies        int   `json:"copies,omitempty"`
+	CopiedRows    int64 `json:"copied_rows,omitempty"`
+	SkippedCopies int   `json:"skipped_copies,omitempty"`
+}
+
+// Read notes that a segment was read.
+func (r *ReadReport) Read(segment string) {
+	if !slices.Contains(r.Segments, segment) {
+		r.Segments = append(r.Segments, segment)
+	}
 }

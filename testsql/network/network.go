@@ -12,6 +12,7 @@ import (
 	"tributary/internal/node/nodetest"
 	"tributary/internal/pgtest"
 	"tributary/ledger"
+	"tributary/operator/columnar"
 	"tributary/testsql/client"
 )
 
@@ -34,6 +35,8 @@ type Topology struct {
 	NoPushdown bool
 	// NoShortPath has DuckDB group and sort even a few rows, as it would many.
 	NoShortPath bool
+	// Copies is Auto if empty, under which tables as small as a script's have none.
+	Copies columnar.Mode
 }
 
 // Reference is where expected results come from.
@@ -47,6 +50,7 @@ var Topologies = []Topology{
 	{Name: "one-node-on-postgres", Stores: []Store{Postgres}, Binary: true, NoShortPath: true},
 	{Name: "sqlite-clusters", Stores: []Store{SQLite, SQLite, SQLite}, Binary: true},
 	{Name: "mixed-clusters", Stores: []Store{SQLite, Postgres, SQLite}, NoShortPath: true},
+	{Name: "copies", Stores: []Store{SQLite, SQLite, SQLite}, Copies: columnar.Always},
 	{Name: "no-pushdown", Stores: []Store{SQLite, Postgres, SQLite}, NoPushdown: true},
 }
 
@@ -87,7 +91,7 @@ func (y Topology) Start(t testing.TB) *Network {
 
 func (y Topology) operator(t testing.TB, cluster string, store Store) node.Config {
 	t.Helper()
-	config := node.Config{Name: "node-" + cluster, Cluster: cluster, NoShortPath: y.NoShortPath}
+	config := node.Config{Name: "node-" + cluster, Cluster: cluster, NoShortPath: y.NoShortPath, Copies: y.Copies}
 	if store == Postgres {
 		config.Store, config.StorePrefix = SharedStore(t)
 	}

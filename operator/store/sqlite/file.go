@@ -27,6 +27,8 @@ type file struct {
 
 	writing sync.Mutex
 	writer  *connection // nil once closed
+	// version is that of the schema after our last commit, or 0.
+	version int64
 
 	mu     sync.Mutex
 	idle   []*connection
@@ -34,7 +36,7 @@ type file struct {
 }
 
 func (f *file) Traits() store.Traits {
-	return store.Traits{Name: "sqlite", Dialect: dialect.Dialect{}, MaxName: math.MaxInt32, StableSchema: true}
+	return store.Traits{Name: "sqlite", Dialect: dialect.Dialect{}, MaxName: math.MaxInt32, StableSchema: true, Watches: true}
 }
 
 func (f *file) Snapshot(ctx context.Context) (store.Snapshot, error) {
@@ -54,6 +56,9 @@ type snapshot struct {
 	*session
 	file *file
 	once sync.Once
+	// vouched says, after vouching, whether its ranges can be trusted.
+	vouching sync.Once
+	vouched  bool
 }
 
 func (s *snapshot) Close() {
@@ -97,10 +102,13 @@ func (f *file) Write(ctx context.Context, change func(store.Writer) error) error
 	if err := s.exec("BEGIN IMMEDIATE"); err != nil {
 		return err
 	}
-	if err := change(&writer{session: s, Standard: store.Standard{Dialect: dialect.Dialect{}, Exec: s.exec}}); err != nil {
+	version, err := watched(watcher{&writer{session: s, Standard: store.Standard{Dialect: dialect.Dialect{}, Exec: s.exec}}}, f.version, change)
+	if err != nil {
 		return err
 	}
-	err := s.end("COMMIT")
+	if err = s.end("COMMIT"); err == nil {
+		f.version = version
+	}
 	if pgerr.Is(err, pgerr.IOError) { // the log may hold the commit, although syncing it failed
 		return pgerr.New(pgerr.TransactionResolutionUnknown, "the write may or may not have been stored: %s", pgerr.From(err).Message)
 	}

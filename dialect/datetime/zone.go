@@ -59,6 +59,22 @@ func (z *Zone) OffsetRange() (least, most int64) {
 	return least, most
 }
 
+// TruncatesInOrder reports whether the start of the day, or of a unit of so many microseconds
+// that divides it, is never earlier for a later time. It is where clocks go back over such a start.
+func (z *Zone) TruncatesInOrder(unit int64) bool {
+	if _, fixed := z.Fixed(); fixed || z.source != nil {
+		return fixed
+	}
+	for i, second := range z.changes {
+		before, after := (second+z.periods[i].offset)*Second-1, (second+z.periods[i+1].offset)*Second
+		if unit == Day && (FloorDiv(after, Day) < FloorDiv(before, Day) || after-before > Day+1) ||
+			unit < Day && FloorMod(after, unit) > FloorMod(before, unit)+1 {
+			return false
+		}
+	}
+	return true
+}
+
 // Abbreviation is what the zone is called at a timestamptz, such as CEST.
 func (z *Zone) Abbreviation(n int64) string { return z.at(n).abbreviation }
 

@@ -35,6 +35,8 @@ type Function struct {
 	SeesNull bool
 	// Safe says that no arguments make Eval fail.
 	Safe bool
+	// Rises, if set, tells when the function keeps the order of an argument.
+	Rises Rising
 	// Internal hides the entry from users' SQL.
 	Internal bool
 
@@ -63,6 +65,15 @@ type Form func(args []*tree.Expr, result types.Type, zone *datetime.Zone) string
 // Always is the form that holds for any arguments.
 func Always(template string) Form {
 	return func([]*tree.Expr, types.Type, *datetime.Zone) string { return template }
+}
+
+// Rising reports whether a call's result never falls as the argument at that position rises, and is NULL
+// just when that argument is. The other arguments are constants, and not NULL unless the entry has SeesNull.
+type Rising func(args []*tree.Expr, at int, zone *datetime.Zone) bool
+
+// RisesWith is the Rising of a function that keeps the order of one argument whatever the others are.
+func RisesWith(position int) Rising {
+	return func(_ []*tree.Expr, at int, _ *datetime.Zone) bool { return at == position }
 }
 
 // Volatility says where and when a call may be computed.

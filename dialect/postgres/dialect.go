@@ -26,6 +26,16 @@ func (Dialect) Table(name string) string { return Schema + "." + render.Quote(na
 // NoLimit implements render.Dialect.
 func (Dialect) NoLimit() string { return "ALL" }
 
+// Address implements render.Dialect.
+func (Dialect) Address() string { return "t.ctid" }
+
+// Addressed implements render.Dialect. With IN, the planner might read the whole table for a join.
+func (Dialect) Addressed(query string) string { return "t.ctid = ANY (ARRAY(" + query + "))" }
+
+// Seek implements render.Dialect. After a plain =, the planner would drop the column
+// from ORDER BY, and might then search an index of the next term for the value.
+func (Dialect) Seek(column, value string) string { return column + " = ANY (ARRAY[" + value + "])" }
+
 // Form implements render.Dialect.
 func (Dialect) Form(f *function.Function) function.Form { return f.Postgres }
 

@@ -33,6 +33,11 @@ type Dialect interface {
 	Form(f *function.Function) function.Form
 	// NoLimit is the LIMIT that keeps every row.
 	NoLimit() string
+	// Address is what locates a row of the table t within one statement, and Addressed tests that a query gives it.
+	Address() string
+	Addressed(query string) string
+	// Seek tests that a column equals a value, in a way that leads to an index that begins with the column.
+	Seek(column, value string) string
 }
 
 // Quote writes an identifier.

@@ -53,7 +53,7 @@ type selection struct {
 }
 
 // Select renders a Scan, whose attributes are its columns' names, under any of Filter,
-// Aggregate, Sort and Limit in that order, with Projects anywhere. Anything else is 0A000.
+// Aggregate, Sort and Limit in that order, or under Filter and First, with Projects anywhere. Anything else is 0A000.
 func Select(d Dialect, q *tree.Rel, zone *datetime.Zone) (*Statement, error) {
 	s := &selection{renderer: newRenderer(d, zone), stored: map[string]string{}}
 	s.statement.MaxRows = -1
@@ -92,6 +92,10 @@ func (s *selection) add(r *tree.Rel) {
 		return
 	}
 	if !s.require(len(r.Inputs) == 1) {
+		return
+	}
+	if r.Op == tree.First {
+		s.first(r)
 		return
 	}
 	s.add(r.In())
@@ -157,16 +161,20 @@ func (s *selection) aggregate(r *tree.Rel) {
 func (s *selection) sort(keys []tree.SortKey) {
 	s.enter(orderClause)
 	for _, key := range keys {
-		s.require(s.dialect.Orders(key.Expr.Type))
-		term, nulls := s.whole(key.Expr), " NULLS LAST"
-		if key.Descending {
-			term += " DESC"
-		}
-		if key.NullsFirst {
-			nulls = " NULLS FIRST"
-		}
-		s.order = append(s.order, term+nulls)
+		s.order = append(s.order, s.sortTerm(key))
 	}
+}
+
+func (s *selection) sortTerm(key tree.SortKey) string {
+	s.require(s.dialect.Orders(key.Expr.Type))
+	term, nulls := s.whole(key.Expr), " NULLS LAST"
+	if key.Descending {
+		term += " DESC"
+	}
+	if key.NullsFirst {
+		nulls = " NULLS FIRST"
+	}
+	return term + nulls
 }
 
 func (s *selection) bound(count, offset *tree.Expr) {

@@ -28,6 +28,15 @@ func (Dialect) Table(name string) string { return render.Quote(name) }
 // NoLimit implements render.Dialect.
 func (Dialect) NoLimit() string { return "-1" }
 
+// Address implements render.Dialect.
+func (Dialect) Address() string { return "t._rowid_" }
+
+// Addressed implements render.Dialect.
+func (d Dialect) Addressed(query string) string { return d.Address() + " IN (" + query + ")" }
+
+// Seek implements render.Dialect.
+func (Dialect) Seek(column, value string) string { return column + " = " + value }
+
 // Form implements render.Dialect.
 func (Dialect) Form(f *function.Function) function.Form { return f.SQLite }
 

@@ -58,6 +58,15 @@ func ReadsTables(q *tree.Rel) bool {
 
 // Run computes q. The write set must not change while the result is open.
 func (s Site) Run(q *tree.Rel, carried Inputs, account *Account) (rows.Reader, error) {
+	q, answer, err := s.stopEarly(q, account)
+	if answer != nil || err != nil {
+		return answer, err
+	}
+	return s.run(q, carried, account)
+}
+
+// run computes q as it stands.
+func (s Site) run(q *tree.Rel, carried Inputs, account *Account) (rows.Reader, error) {
 	var held []*columnar.Copy
 	release := func() {
 		for _, c := range held {
@@ -83,7 +92,7 @@ func (s Site) start(q *tree.Rel, carried Inputs, account *Account, held *[]*colu
 		if err != nil {
 			return nil, err
 		}
-		local, err := split.Locally(q, split.Site{Cluster: s.Cluster, Node: s.Node, Store: store, Env: s.Env, Small: carried.Small})
+		local, err := split.Locally(q, split.Site{Cluster: s.Cluster, Node: s.Node, Store: store, Indexes: indexes{store}, Env: s.Env, Small: carried.Small})
 		if err != nil {
 			return nil, err
 		}

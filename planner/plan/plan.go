@@ -70,7 +70,8 @@ type Local struct {
 // Read is run on each segment of a table. Its input gives the rows of them all, in no order.
 type Read struct {
 	Ref int
-	// Query is a chain of Scan, Filter, Project, Aggregate, Sort and Limit, each at most once and in that order.
+	// Query is a chain of Scan, Filter, Project, Aggregate, Sort and Limit, each at most once and in that order;
+	// or of Scan, Filter and a First that an index answers.
 	Query *tree.Rel
 	// Scan is the foot of Query.
 	Scan *tree.Rel

@@ -27,7 +27,9 @@ type Store interface {
 type Site struct {
 	Cluster, Node string
 	Store         Store
-	Env           *function.Env
+	// Indexes may be nil.
+	Indexes Indexes
+	Env     *function.Env
 	// Small holds the rows of the carried inputs that are few enough to become constants.
 	Small map[int][]rows.Row
 }
@@ -105,6 +107,9 @@ func (l *localSplitter) place(r *tree.Rel) *tree.Rel {
 		return l.read(r, nil)
 	case r.Op == tree.Filter && r.In().Op == tree.Scan:
 		return l.read(r.In(), tree.Conjuncts(r.Where.MapSubqueries(l.place)))
+	}
+	if narrowed := l.byIndex(r); narrowed != nil {
+		return narrowed
 	}
 	switch r = r.MapChildren(l.place); r.Op {
 	case tree.Aggregate:

@@ -14,6 +14,9 @@ import (
 // Entries lists the family.
 func Entries() []*function.Function {
 	inPostgres := function.AsInPostgres(slices.Concat(integers(), floats(), floatMath(), trigonometry(), numerics(), buckets())...)
+	for _, f := range inPostgres {
+		f.Rises = rising(f)
+	}
 	return slices.Concat(inPostgres, variadics(), series(), []*function.Function{random()})
 }
 

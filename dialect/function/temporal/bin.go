@@ -18,7 +18,7 @@ var (
 
 func bins(t types.Type) []*function.Function {
 	return function.AsInPostgres(&function.Function{
-		Name: "date_bin", Args: function.Of(types.Interval, t, t), Result: t,
+		Name: "date_bin", Args: function.Of(types.Interval, t, t), Result: t, Rises: function.RisesWith(1),
 		Eval: func(_ *function.Call, args []types.Value) (types.Value, error) {
 			if !datetime.FiniteTimestamp(args[1].Int()) {
 				return args[1], nil
@@ -74,7 +74,7 @@ func epochBuckets(t types.Type) []*function.Function {
 		}
 	}
 	return []*function.Function{{
-		Name: "epoch_bucket", Args: function.Of(t, types.Int8), Result: types.Int8, Internal: true,
+		Name: "epoch_bucket", Args: function.Of(t, types.Int8), Result: types.Int8, Internal: true, Rises: function.RisesWith(0),
 		Eval: func(_ *function.Call, args []types.Value) (types.Value, error) {
 			switch n, width := args[0].Int(), args[1].Int(); {
 			case !datetime.FiniteTimestamp(n):

@@ -17,14 +17,21 @@ func extractions() []*function.Function {
 		entries = append(entries, asInUTC(t,
 			&function.Function{
 				Name: "extract", Args: function.Of(types.Text, t), Result: types.Numeric,
-				Eval: extractor(t, true), Refine: extractType(t), DuckDB: extractInDuckDB(t), Postgres: extractInPostgres(t),
+				Eval: extractor(t, true), Refine: extractType(t), DuckDB: extractInDuckDB(t), Postgres: extractInPostgres(t), Rises: epochRises(t),
 			},
 			&function.Function{
 				Name: "date_part", Args: function.Of(types.Text, t), Result: types.Float8,
-				Eval: datePart(t), DuckDB: datePartInDuckDB(t),
+				Eval: datePart(t), DuckDB: datePartInDuckDB(t), Rises: epochRises(t),
 			})...)
 	}
 	return entries
+}
+
+// epochRises leaves out intervals, whose years count 360 days in a comparison and more in an epoch.
+func epochRises(t types.Type) function.Rising {
+	return func(args []*tree.Expr, at int, _ *datetime.Zone) bool {
+		return at == 1 && t.Kind != types.KindInterval && datetime.FieldNamed(args[0].Value.Str()) == datetime.UnitEpoch
+	}
 }
 
 // datePart reads a date as its midnight, so unlike extract it knows a date's hour.

@@ -18,7 +18,7 @@ func timeBuckets() []*function.Function {
 	entries := []*function.Function{{
 		Name: "time_bucket", Args: function.Of(types.Interval, types.Timestamptz, types.Text, types.Timestamptz, types.Interval),
 		ArgNames: []string{"bucket_width", "ts", "timezone", "origin", "offset"}, Defaults: []string{"NULL", "NULL"},
-		Result: types.Timestamptz, SeesNull: true, Eval: bucketInZone, DuckDB: bucketInZoneForm,
+		Result: types.Timestamptz, SeesNull: true, Eval: bucketInZone, DuckDB: bucketInZoneForm, Rises: bucketInZoneRises,
 	}}
 	for _, t := range function.Of(types.Date, types.Timestamp, types.Timestamptz) {
 		entries = append(entries, timeBucket(t), timeBucket(t, types.Field{Name: "origin", Type: t}), timeBucket(t, types.Field{Name: "offset", Type: types.Interval}))
@@ -59,6 +59,9 @@ func timeBucket(t types.Type, alignment ...types.Field) *function.Function {
 		n, err = b.start(n)
 		return intResult(datetime.TimestampToDate(n), err)
 	}
+	f.Rises = func(args []*tree.Expr, at int, _ *datetime.Zone) bool {
+		return at == 1 && (!hasOffset || shiftsEvenly(args[2].Value))
+	}
 	// The forms are for constant widths and origins.
 	form := func(write func(buckets) string) function.Form {
 		return func(args []*tree.Expr, _ types.Type, _ *datetime.Zone) string {
@@ -95,6 +98,16 @@ func bucketInZone(c *function.Call, args []types.Value) (types.Value, error) {
 		b.offset = args[4].Interval()
 	}
 	return intResult(b.start(args[1].Int()))
+}
+
+func bucketInZoneRises(args []*tree.Expr, at int, _ *datetime.Zone) bool {
+	_, fixed := constantOffset(args[2])
+	return at == 1 && fixed && isConstant(args[0]) && shiftsEvenly(args[4].Value)
+}
+
+// shiftsEvenly reports whether an offset moves every time by as much. Months and days differ in length.
+func shiftsEvenly(offset types.Value) bool {
+	return offset.IsNull() || offset.Interval().Months == 0 && offset.Interval().Days == 0
 }
 
 func bucketInZoneForm(args []*tree.Expr, _ types.Type, _ *datetime.Zone) string {
@@ -207,8 +220,8 @@ func integerBuckets() []*function.Function {
 			return types.NewInt(args[1].Int() - behind), nil
 		}
 		entries = append(entries,
-			&function.Function{Name: "time_bucket", Args: function.Of(t, t), ArgNames: []string{"bucket_width", "ts"}, Result: t, Eval: eval},
-			&function.Function{Name: "time_bucket", Args: function.Of(t, t, t), ArgNames: []string{"bucket_width", "ts", "offset"}, Result: t, Eval: eval})
+			&function.Function{Name: "time_bucket", Args: function.Of(t, t), ArgNames: []string{"bucket_width", "ts"}, Result: t, Eval: eval, Rises: function.RisesWith(1)},
+			&function.Function{Name: "time_bucket", Args: function.Of(t, t, t), ArgNames: []string{"bucket_width", "ts", "offset"}, Result: t, Eval: eval, Rises: function.RisesWith(1)})
 	}
 	return entries
 }

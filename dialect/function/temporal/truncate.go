@@ -24,6 +24,13 @@ func truncations() []*function.Function {
 			offset, fixed := constantOffset(args[2])
 			return truncateForm(args[0], offset, fixed)
 		},
+		Rises: func(args []*tree.Expr, at int, _ *datetime.Zone) bool {
+			if at != 1 {
+				return false
+			}
+			zone, err := datetime.LookupZone(args[2].Value.Str())
+			return err == nil && truncatesInOrder(args[0], zone.Whole())
+		},
 	}
 	entries := bothStamps(func(t types.Type) []*function.Function {
 		return asInUTC(t, &function.Function{
@@ -34,6 +41,9 @@ func truncations() []*function.Function {
 			DuckDB: func(args []*tree.Expr, _ types.Type, zone *datetime.Zone) string {
 				offset, fixed := fixedOffset(t, zone)
 				return truncateForm(args[0], offset, fixed)
+			},
+			Rises: func(args []*tree.Expr, at int, zone *datetime.Zone) bool {
+				return at == 1 && truncatesInOrder(args[0], zoneOf(t, zone))
 			},
 		})
 	})
@@ -67,6 +77,11 @@ func truncateStamp(c *function.Call, args []types.Value, t types.Type, zone *dat
 		date = calendarGrid(unit).floorDate(date)
 	}
 	return intResult(zone.Join(date, 0))
+}
+
+func truncatesInOrder(name *tree.Expr, zone *datetime.Zone) bool {
+	unit := datetime.UnitNamed(name.Value.Str())
+	return unit != datetime.NoUnit && zone.TruncatesInOrder(min(unit, datetime.UnitDay).Micros())
 }
 
 // calendarGrid is the grid of a unit that is whole months. Centuries and millennia start with the year 1.

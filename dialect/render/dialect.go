@@ -14,6 +14,9 @@ import (
 	"tributary/dialect/types"
 )
 
+// RowColumn is the column in which every stored table numbers its rows.
+const RowColumn = "_row"
+
 // Dialect is one store's SQL.
 type Dialect interface {
 	// Table is how a FROM clause names a table.

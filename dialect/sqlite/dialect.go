@@ -29,7 +29,7 @@ func (Dialect) Table(name string) string { return render.Quote(name) }
 func (Dialect) NoLimit() string { return "-1" }
 
 // Address implements render.Dialect.
-func (Dialect) Address() string { return "t._rowid_" }
+func (Dialect) Address() string { return "t." + render.RowColumn }
 
 // Addressed implements render.Dialect.
 func (d Dialect) Addressed(query string) string { return d.Address() + " IN (" + query + ")" }

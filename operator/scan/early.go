@@ -25,17 +25,18 @@ func (s Site) stopEarly(q *tree.Rel, account *Account) (_ *tree.Rel, answer rows
 		limit = limit.In()
 	}
 	if limit.Op == tree.Limit {
-		if t := topOf(limit, s.Env.Zone); t != nil {
+		if t := topOf(limit, s.Env.Zone); t != nil && len(q.Outer()) == 0 {
 			return s.confine(q, t, account)
 		}
 	}
-	// A top that lies deeper may never be needed, so a failure is left for the query itself to meet.
-	return q.MapInputs(func(in *tree.Rel) *tree.Rel {
-		if confined, _, err := s.stopEarly(in, &Account{}); err == nil {
-			return confined
+	// A top that lies deeper is computed again with the rest, which may rely on its order.
+	q = q.MapInputs(func(in *tree.Rel) *tree.Rel {
+		if err == nil {
+			in, _, err = s.stopEarly(in, &Account{})
 		}
 		return in
-	}), nil, nil
+	})
+	return q, nil, err
 }
 
 // confine tries ever wider windows. A window ends between two keys, so its rows come before all others, and

@@ -53,7 +53,7 @@ func topOf(limit *tree.Rel, zone *datetime.Zone) *top {
 	}
 	steps := risingSteps(t.order.Expr, zone)
 	at := slices.IndexFunc(t.scan.Columns, func(c tree.Column) bool { return c.Ref().Equal(steps[len(steps)-1]) })
-	if at < 0 || len(limit.Outer()) > 0 || !limit.AllExprsBelow(isRepeatable) {
+	if at < 0 || !limit.AllExprsBelow(isRepeatable) {
 		return nil
 	}
 	t.column = t.scan.Columns[at]

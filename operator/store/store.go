@@ -17,7 +17,7 @@ import (
 )
 
 // RowColumn is the name of the bigint column that identifies a row.
-const RowColumn = "_row"
+const RowColumn = render.RowColumn
 
 // ForeignRows is where the identities of rows that other programs insert begin. Ours are below it.
 const ForeignRows int64 = 1 << 62

@@ -35,6 +35,9 @@ func newWorld(seed uint64, number, clusters int) *world {
 	// The sizes are far enough apart for one table to be sent to the clusters of another.
 	for i, size := range []int{d.between(30, 50), d.between(12, 24), d.between(5, 9), d.between(3, 7), d.IntN(3)} {
 		t := w.newTable(d, fmt.Sprint("t", i), size, clusters)
+		if i == 0 && number%2 == 0 {
+			t.indexEveryColumn(number / 2)
+		}
 		w.tables = append(w.tables, t)
 		w.relations = append(w.relations, slices.Repeat([]relation{t.relation}, []int{7, 4, 4, 4, 1}[i])...)
 	}
@@ -85,6 +88,17 @@ func (w *world) newTable(d dice, name string, size, clusters int) *table {
 		t.rows[host] = append(t.rows[host], "("+strings.Join(cells, ", ")+")")
 	}
 	return t
+}
+
+// indexEveryColumn lets an operator stop early for an order by any column, and skip through any column's values.
+func (t *table) indexEveryColumn(turn int) {
+	seconds := []string{"id", "id desc", "ts", "id", "tz desc", "k"}
+	for i, k := range kinds {
+		if second := seconds[(i+turn)%len(seconds)]; k != plainJSON && !strings.HasPrefix(second+" ", k.column+" ") {
+			t.indexes = append(t.indexes, k.column+", "+second)
+		}
+	}
+	t.indexes = append(t.indexes, "id")
 }
 
 // definition is the SQL that makes the world in a database, which is PostgreSQL's if there are no clusters.

@@ -43,7 +43,7 @@ func constructors() []*function.Function {
 			Eval: func(_ *function.Call, args []types.Value) (types.Value, error) { return intResult(makeTime(args)) },
 		},
 		&function.Function{
-			Name: "to_timestamp", Args: function.Of(f), Result: types.Timestamptz,
+			Name: "to_timestamp", Args: function.Of(f), Result: types.Timestamptz, Rises: function.RisesWith(0),
 			Eval: func(_ *function.Call, args []types.Value) (types.Value, error) {
 				return intResult(fromEpoch(args[0].Float()))
 			},

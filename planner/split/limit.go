@@ -80,6 +80,11 @@ func orderOfPartials(merge *tree.Rel, order []tree.SortKey) ([]tree.SortKey, boo
 	if !ok {
 		return nil, false
 	}
+	for i, key := range lower {
+		if e := key.Expr; e.Op == tree.OpCast && e.Type.Equal(e.Args[0].Type.Bare()) { // which changes no value
+			lower[i].Expr = e.Args[0]
+		}
+	}
 	keys := tree.Refs(in.In().Output()[:len(in.In().Items)])
 	sorts := func(e *tree.Expr) bool {
 		return slices.ContainsFunc(lower, func(key tree.SortKey) bool { return key.Expr.Equal(e) })

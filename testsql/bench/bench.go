@@ -59,7 +59,7 @@ func Run(ctx context.Context, t testing.TB, out io.Writer, o Options) {
 	r := newRun(ctx, t, out, o)
 	r.checkOptions()
 	r.checkDisk()
-	r.say("Seed %d; %d hosts for %d hours, %s rows; %d cores.", o.Seed, hostCount, o.Hours, grouped(r.loaded.rows()), runtime.NumCPU())
+	r.say("Seed %d; %d cores.", o.Seed, runtime.NumCPU())
 	defer r.printTargets()
 
 	if o.Keep || !slices.Equal(o.Parts, []string{"operators"}) {

@@ -22,6 +22,7 @@ var loadColumns = []string{"System", "Rows/s", "Load", "Settling", "Rows in colu
 // loadSystems lets each system finish its background work before the next one starts.
 func (r *run) loadSystems() {
 	r.heading("Load")
+	r.say("%s rows: %d hosts for %d hours.", grouped(r.loaded.rows()), hostCount, r.Hours)
 	r.header(loadColumns...)
 	rates := map[string]float64{}
 	for _, name := range Systems {

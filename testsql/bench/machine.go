@@ -23,8 +23,11 @@ func counter(path, label string) (n int64) {
 // loopbackBytes counts all the machine's traffic on loopback, with its headers.
 func loopbackBytes() int64 { return counter("/proc/net/dev", "lo:") }
 
-// bytesRead counts what a Go process has read from TCP connections and files.
-func bytesRead(pid int) int64 { return counter(fmt.Sprintf("/proc/%d/io", pid), "rchar:") }
+// bytesMoved counts what a Go process has read and written on TCP connections and files.
+func bytesMoved(pid int) int64 {
+	path := fmt.Sprintf("/proc/%d/io", pid)
+	return counter(path, "rchar:") + counter(path, "wchar:")
+}
 
 func peakMemory(pid int) int64 { return 1024 * counter(fmt.Sprintf("/proc/%d/status", pid), "VmHWM:") }
 

@@ -41,7 +41,7 @@ func (r *run) growNetwork() {
 	var byRows, perOperator []float64
 
 	r.heading("From 2 to 32 operators")
-	r.header("Operators", "Rows", "Groups", "Bytes on the wire", "For each operator", "Read by the query node", "Time, ms")
+	r.header("Operators", "Rows", "Groups", "Query node's bytes", "For each operator", "All of loopback", "Time, ms")
 	for _, operators := range []int{2, 8, 32} {
 		s := r.startNetwork(make([]*server, operators))
 		s.name = fmt.Sprint(operators, " operators")
@@ -50,16 +50,15 @@ func (r *run) growNetwork() {
 			r.load(s, data)
 			for _, groups := range groupCounts {
 				q := question{stage, groups}
-				got, runs, read := r.weigh(s, fmt.Sprintf(aggregate, groups))
+				got, runs, moved := r.weigh(s, fmt.Sprintf(aggregate, groups))
 				if want, asked := expected[q]; !asked {
 					expected[q] = got
 				} else if err := got.differs(want); err != nil {
 					r.t.Errorf("%s disagree with 2: %v", s.name, err)
 				}
-				// The nodes' gossip only ever adds to the count.
-				wire[q] = slices.Min(runs.bytes)
+				wire[q] = moved
 				r.row(fmt.Sprint(operators), grouped(s.rows), fmt.Sprint(groups),
-					size(wire[q]), size(wire[q]/int64(operators)), size(read), figure(median(runs.milliseconds)))
+					size(moved), size(moved/int64(operators)), size(slices.Min(runs.bytes)), figure(median(runs.milliseconds)))
 			}
 		}
 		r.checkCount(s)
@@ -75,14 +74,15 @@ func (r *run) growNetwork() {
 	r.target(fmt.Sprintf("Its bytes for each operator do not grow from 2 to 32 operators (within %v times)", sameWithin), times(growth), growth <= sameWithin)
 }
 
-// weigh repeats a query after a warm-up. It also gives the fewest bytes that the query node read during a run.
-func (r *run) weigh(s *system, sql string) (got answer, runs sample, read int64) {
+// weigh repeats a query after a warm-up, and also gives the fewest bytes that the query node moved during a run. All of a
+// query's traffic passes that node, whereas loopback also carries the whole network's gossip for as long as the query takes.
+func (r *run) weigh(s *system, sql string) (got answer, runs sample, moved int64) {
 	got = r.must(s.conn, sql)
-	var reads []int64
+	var counts []int64
 	for range r.Repeats {
-		before := bytesRead(s.nodes[0].PID())
+		before := bytesMoved(s.nodes[0].PID())
 		r.timed(s, sql, &runs)
-		reads = append(reads, bytesRead(s.nodes[0].PID())-before)
+		counts = append(counts, bytesMoved(s.nodes[0].PID())-before)
 	}
-	return got, runs, slices.Min(reads)
+	return got, runs, slices.Min(counts)
 }

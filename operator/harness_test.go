@@ -115,7 +115,7 @@ func newSite(t testing.TB, location store.Location) *site {
 	t.Helper()
 	s := &site{t: t, host: newMember(t, ledger.Node{Name: "edge", Cluster: "north", Roles: []ledger.Role{ledger.Operator}})}
 	s.caller = newMember(t, ledger.Node{Name: "front", Roles: []ledger.Role{ledger.Query}}, s.host.server.Address())
-	s.client = remote.Client{Pool: s.caller.pool, Ledger: s.caller.ledger, Address: s.caller.server.Address()}
+	s.client = remote.Client{Pool: s.caller.pool, Idle: new(remote.Idle), Ledger: s.caller.ledger, Address: s.caller.server.Address()}
 	e, err := engine.Open(engine.Config{TempDir: t.TempDir()})
 	must(t, err)
 	t.Cleanup(e.Close)

@@ -61,7 +61,7 @@ func (r *run) collect(f *plan.Fetch, cluster string, into *spool.Spool) error {
 	l := r.lines[cluster]
 	l.Lock()
 	defer l.Unlock()
-	result, err := l.Query(r.env.Context, r.request(f))
+	result, err := l.ask(r.env.Context, r.request(f))
 	if err == nil {
 		err = rows.Each(result, into.Append)
 	}
@@ -86,7 +86,7 @@ func (r *run) collect(f *plan.Fetch, cluster string, into *spool.Spool) error {
 func (r *run) stream(f *plan.Fetch) (rows.Reader, error) {
 	results := make([]rows.Reader, len(f.Clusters))
 	err := r.together(len(results), func(i int) (err error) {
-		results[i], err = r.lines[f.Clusters[i]].Query(r.env.Context, r.request(f))
+		results[i], err = r.lines[f.Clusters[i]].ask(r.env.Context, r.request(f))
 		return err
 	})
 	if err != nil {

@@ -39,6 +39,14 @@ type line struct {
 	*remote.Conversation
 	// pinned says that the conversation is the transaction's.
 	pinned bool
+	// unasked counts the plan's fetches that have yet to be sent on it.
+	unasked int
+}
+
+func (l *line) ask(ctx context.Context, q remote.Query) (*remote.Result, error) {
+	l.unasked--
+	q.Last = l.unasked == 0 && !l.pinned && q.Write == nil
+	return l.Query(ctx, q)
 }
 
 func (s *Statement) newRun() *run {
@@ -53,6 +61,9 @@ func (r *run) connect(fetches []*plan.Fetch) error {
 	for _, f := range fetches {
 		if err := r.connectTo(f.Clusters); err != nil {
 			return err
+		}
+		for _, cluster := range f.Clusters {
+			r.lines[cluster].unasked++
 		}
 	}
 	return nil
@@ -89,8 +100,12 @@ func (r *run) hangUp() {
 
 // hangUpOnCancel makes a cancel wait for no operator. That suits only a read: a write must learn whether it committed.
 func (r *run) hangUpOnCancel() {
-	stop := context.AfterFunc(r.env.Context, r.hangUp)
-	r.releases = append(r.releases, func() { stop() })
+	stop, cancel := context.AfterFunc(r.env.Context, r.hangUp), r.cancel
+	r.cancel = func() {
+		stop()
+		cancel()
+		r.hangUp()
+	}
 }
 
 // finishPinned gives the transaction its conversations back.

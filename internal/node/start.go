@@ -97,7 +97,7 @@ func (n *Node) join(ctx context.Context, self ledger.Node) error {
 	}
 	n.atStop(infallible(n.gossip.Stop))
 	n.gateway = &session.Gateway{Ledger: policies, Gossip: n.gossip, Cluster: c.Cluster, Now: time.Now, Network: &fanout.Network{
-		Operators: remote.Client{Pool: pool, Ledger: policies, Address: n.Peer}, Engine: computer, TempDir: n.path(tempFolder),
+		Operators: remote.Client{Pool: pool, Idle: new(remote.Idle), Ledger: policies, Address: n.Peer}, Engine: computer, TempDir: n.path(tempFolder),
 	}}
 	if self.Is(ledger.Operator) {
 		return n.operate(self, server)

@@ -80,6 +80,9 @@ func (c *ClientStream[Request, Reply]) Recv() (*Reply, error) {
 	return nil, err
 }
 
+// Connected reports whether the call's connection is still thought to be alive.
+func (c *ClientStream[Request, Reply]) Connected() bool { return c.link.alive.Err() == nil }
+
 // Close abandons the call if it is still running, which ends the handler's context.
 func (c *ClientStream[Request, Reply]) Close() { c.end() }
 

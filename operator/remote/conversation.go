@@ -17,6 +17,7 @@ import (
 // Client is a node's means to call operators.
 type Client struct {
 	Pool *peer.Pool
+	Idle *Idle
 	// Ledger is this node's, which operators pull from its peer Address when they lack something of it.
 	Ledger  *ledger.Ledger
 	Address string
@@ -31,7 +32,11 @@ type Client struct {
 type Conversation struct {
 	client   Client
 	operator ledger.Node
-	stream   *peer.ClientStream[frame, frame]
+	stream   *wire
+	// detach keeps the stream from ending with the conversation.
+	detach func() bool
+	// stateful says that something other than a read outside a transaction has been asked.
+	stateful bool
 	// alive ends with the conversation.
 	alive context.Context
 	end   context.CancelFunc
@@ -125,63 +130,60 @@ func (c *Conversation) perform(ctx context.Context, request *Request, commits bo
 }
 
 func (c *Conversation) ask(ctx context.Context, request *Request, commits bool) (*Result, error) {
-	if err := c.connect(ctx); err != nil {
+	if err := cmp.Or(c.broken, ctx.Err()); err != nil {
 		return nil, err
 	}
+	q := request.Query
+	c.stateful = c.stateful || q == nil || q.Write != nil || c.statement.InTransaction
 	request.Caller, request.Digest = c.client.Address, c.client.Ledger.View().Digest()
-	if !c.begun && (request.Query != nil || request.Truncate != nil) {
+	if !c.begun && (q != nil || request.Truncate != nil) {
 		request.Statement = &c.statement
 	}
 	f, err := request.frame()
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{conversation: c, ctx: ctx, commits: commits}
+	r := &Result{conversation: c, ctx: ctx, commits: commits, last: q != nil && q.Last}
 	if err := c.start(r, f); err != nil {
 		return nil, err
 	}
 	c.begun = c.begun || request.Statement != nil
-	if err := r.begin(request.Query); err != nil {
+	if err := r.begin(q); err != nil {
 		return nil, err
 	}
 	return r, nil
 }
 
-func (c *Conversation) connect(ctx context.Context) error {
-	if err := cmp.Or(c.broken, ctx.Err()); err != nil || c.stream != nil {
-		return err
-	}
-	// Only the dialling is under ctx: the stream outlives the request.
-	call, abandon := context.WithCancel(c.alive)
-	keep := context.AfterFunc(ctx, abandon)
-	stream, err := converse.Open(call, c.client.Pool, c.operator.Address())
-	switch {
-	case !keep():
-		return ctx.Err()
-	case err != nil:
-		return c.fail(err, false)
-	}
-	c.stream = stream
-	return nil
-}
-
-func (c *Conversation) start(r *Result, request frame) error {
+func (c *Conversation) start(r *Result, request frame) (err error) {
 	c.sending.Lock()
 	defer c.sending.Unlock()
 	if c.current != nil {
 		return pgerr.New(pgerr.InternalError, "a request was made of node %q while a result was open", c.operator.Name)
 	}
-	switch err := c.stream.Send(&request); {
-	case pgerr.Is(err, pgerr.ProgramLimitExceeded):
-		return err
-	case errors.Is(err, io.EOF):
-		_, err = c.stream.Recv()
-		return c.fail(err, false)
-	case err != nil:
-		return c.fail(err, r.commits)
+	for c.alive.Err() == nil {
+		reused := false
+		if c.stream == nil {
+			if reused, err = c.connect(r.ctx); err != nil {
+				return err
+			}
+		}
+		switch err := c.stream.Send(&request); {
+		case err == nil:
+			c.current = r
+			return nil
+		case pgerr.Is(err, pgerr.ProgramLimitExceeded):
+			return err
+		case reused: // it ended while it was idle
+			c.stream.end()
+			c.stream = nil
+		case errors.Is(err, io.EOF):
+			_, err = c.stream.Recv()
+			return c.fail(err, false)
+		default:
+			return c.fail(err, r.commits)
+		}
 	}
-	c.current = r
-	return nil
+	return c.fail(c.alive.Err(), false)
 }
 
 func (c *Conversation) send(f frame) error {

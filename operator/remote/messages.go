@@ -6,6 +6,7 @@
 // a request that fails or is stopped leaves the conversation, and the transaction in
 // it, alive. The start of a statement travels with its first request: a statement of
 // one fetch costs one round trip. Losing the stream rolls back and stops all work.
+// A stream that has only read is kept for another conversation.
 package remote
 
 import (
@@ -43,6 +44,8 @@ type Query struct {
 	Inputs []Input `json:"inputs,omitempty"`
 	// Analyze asks for a report.
 	Analyze bool `json:"analyze,omitempty"`
+	// Last ends the statement with the answer.
+	Last bool `json:"last,omitempty"`
 }
 
 // Input is rows that a query carries, and reads as the input Ref.

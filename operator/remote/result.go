@@ -23,6 +23,8 @@ type Result struct {
 	ctx          context.Context
 	// commits says that the operator commits once it has the whole request.
 	commits bool
+	// last is the query's Last.
+	last bool
 	// unwatch keeps the end of ctx from stopping the request.
 	unwatch func() bool
 	// end is what Next gives once the answer has ended.
@@ -123,7 +125,9 @@ func (r *Result) finish(d done, transport error) {
 	r.unwatch()
 	c.sending.Lock()
 	defer c.sending.Unlock()
-	c.current = nil
+	if c.current = nil; r.last && transport == nil {
+		c.rest()
+	}
 }
 
 // stop asks the operator to end its answer. It may wait while the operator is behind with the inputs.

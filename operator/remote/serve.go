@@ -68,6 +68,8 @@ type turn struct {
 	// inputs passes on the frames of the inputs.
 	inputs    chan frame
 	abandoned atomic.Bool
+	// last says that the statement ends with the answer.
+	last bool
 }
 
 // listen hands on requests, and nil for the end of a statement. It drops the inputs of a request that has been answered.
@@ -122,7 +124,9 @@ func (t *turn) answer(session Session, stream *peer.ServerStream[frame, frame]) 
 			d.Error, d.Abandoned = cause, false
 		}
 	}
-	t.stop(ErrEnough)
+	if t.stop(ErrEnough); t.last {
+		defer session.Finish()
+	}
 	f, err := d.frame()
 	if err != nil {
 		return err
@@ -137,6 +141,7 @@ func (t *turn) run(session Session, out *Output) (_ Outcome, err error) {
 		return Outcome{}, malformed("%v", err)
 	}
 	if request.Query != nil {
+		t.last = request.Query.Last
 		for i := range request.Query.Inputs {
 			request.Query.Inputs[i].Open = t.openInput
 		}

@@ -168,6 +168,11 @@ func appendFloat(dst []byte, f float64, bits int) []byte {
 	}
 	switch size := math.Abs(f); {
 	case size >= least && size < beyond || f == 0:
+		if bits == 64 && size >= least && size < 1e9 {
+			if millionths := int64(size*1e6 + 0.5); float64(millionths)/1e6 == size {
+				return appendMillionths(dst, f < 0, millionths)
+			}
+		}
 		return strconv.AppendFloat(dst, f, 'f', -1, bits)
 	case math.IsNaN(f):
 		return append(dst, "NaN"...)
@@ -179,6 +184,23 @@ func appendFloat(dst []byte, f float64, bits int) []byte {
 		return append(dst, unambiguousDigits(f, bits)...)
 	}
 	return strconv.AppendFloat(dst, f, 'e', -1, bits)
+}
+
+// appendMillionths prints what most measurements are, a short decimal, without a search for its digits.
+// No two decimals of up to 15 digits read as the same double, so one that reads as it is its shortest.
+func appendMillionths(dst []byte, negative bool, n int64) []byte {
+	if negative {
+		dst = append(dst, '-')
+	}
+	dst = strconv.AppendInt(dst, n/1e6, 10)
+	fraction := uint32(n % 1e6)
+	if fraction != 0 {
+		dst = append(dst, '.')
+	}
+	for ; fraction != 0; fraction = fraction % 1e5 * 10 {
+		dst = append(dst, '0'+byte(fraction/1e5))
+	}
+	return dst
 }
 
 // unambiguousDigits is for the large floats whose shortest digits may lie exactly halfway

@@ -134,7 +134,7 @@ func (s *short) gather() error {
 func (s *short) compute() (reader rows.Reader, err error) {
 	reader = rows.Of(s.read...)
 	// made says that the rows are new ones, which have not been counted.
-	made := false
+	made, most := false, len(s.read)
 	for _, step := range s.steps {
 		in := reader
 		var all []rows.Row
@@ -142,7 +142,7 @@ func (s *short) compute() (reader rows.Reader, err error) {
 		case tree.Aggregate:
 			all, err = s.aggregate(step, in)
 		case tree.Sort:
-			all, err = s.sort(step, in, made)
+			all, err = s.sort(step, in, most, made)
 		case tree.First:
 			all, err = s.first(step, in)
 		default:
@@ -155,7 +155,7 @@ func (s *short) compute() (reader rows.Reader, err error) {
 		if err != nil {
 			return nil, err
 		}
-		reader, made = rows.Of(all...), false
+		reader, made, most = rows.Of(all...), false, len(all)
 	}
 	return reader, nil
 }

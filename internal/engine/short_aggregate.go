@@ -12,6 +12,9 @@ import (
 // stateBytes is about what an accumulator holds, besides any values that it collects.
 const stateBytes = 64
 
+// usualGroups is how many groups there is room for at first.
+const usualGroups = 64
+
 // accumulates reports whether a call needs only its entry's accumulator, given the rows as they come.
 func accumulates(c tree.GroupCall) bool {
 	f := builtin.Lookup(c.Func)
@@ -77,7 +80,7 @@ func (s *short) aggregate(r *tree.Rel, in rows.Reader) (groups []rows.Row, err e
 	}
 	// states has one for each call of each group.
 	var states []function.Accumulator
-	places := map[string]int{}
+	places := make(map[string]int, min(len(s.read), usualGroups))
 	begin := func(key []byte) (bytes int) {
 		group := make(rows.Row, len(exprs)+len(calls))
 		copy(group, keys.values)
@@ -90,16 +93,21 @@ func (s *short) aggregate(r *tree.Rel, in rows.Reader) (groups []rows.Row, err e
 	if len(exprs) == 0 {
 		begin(nil)
 	}
-	var key []byte
+	// Rows of one group often come together, and then need no lookup.
+	var key, lastKey []byte
+	at := 0
 	err = s.eachRow(in, func(row rows.Row) (err error) {
 		if key, err = keys.append(key[:0], row); err != nil {
 			return err
 		}
 		bytes := 0
-		at, known := places[string(key)]
-		if !known {
-			at = len(groups)
-			bytes = begin(key)
+		if string(key) != string(lastKey) {
+			var known bool
+			if at, known = places[string(key)]; !known {
+				at = len(groups)
+				bytes = begin(key)
+			}
+			key, lastKey = lastKey, key
 		}
 		for i := range calls {
 			kept, err := calls[i].add(states[at*len(calls)+i], row)

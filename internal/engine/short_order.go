@@ -40,7 +40,8 @@ func (s *short) keyer(order []tree.SortKey, layout []tree.Column) (_ *keyer, err
 }
 
 func (k *keyer) append(dst []byte, row rows.Row) ([]byte, error) {
-	for i, key := range k.order {
+	for i := range k.order {
+		key := &k.order[i]
 		v, err := k.terms[i](row)
 		if err != nil {
 			return nil, err
@@ -68,20 +69,15 @@ type sortEntry struct {
 	row       int
 }
 
-// sort keeps the order of rows that tie.
-func (s *short) sort(r *tree.Rel, in rows.Reader, uncounted bool) ([]rows.Row, error) {
+// sort keeps the order of rows that tie. It is given no more than most.
+func (s *short) sort(r *tree.Rel, in rows.Reader, most int, uncounted bool) ([]rows.Row, error) {
 	k, err := s.keyer(r.Order, r.In().Output())
 	if err != nil {
 		return nil, err
 	}
 	const headBytes = 16
-	var (
-		all      []rows.Row
-		entries  []sortEntry
-		key      []byte
-		tails    []byte
-		tailEnds = []int{0}
-	)
+	all, entries, tailEnds := make([]rows.Row, 0, most), make([]sortEntry, 0, most), make([]int, 1, most+1)
+	var key, tails []byte
 	err = s.eachRow(in, func(row rows.Row) (err error) {
 		if key, err = k.append(key[:0], row); err != nil {
 			return err

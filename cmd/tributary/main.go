@@ -30,6 +30,7 @@ func main() {
 		parser.FatalIfErrorf(err)
 	}
 
+	paceCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)

@@ -13,11 +13,11 @@ import (
 type Scratch struct {
 	// Dir holds the temporary files.
 	Dir string
-	// Memory is how many bytes each log and index may keep in memory. Zero means 8 MB.
+	// Memory is how many bytes each log and index may keep in memory. Zero means 16 MB.
 	Memory int64
 }
 
-const defaultMemory = 8 << 20
+const defaultMemory = 16 << 20
 
 // buffer is bytes with random access, in memory while they are few and then in a
 // temporary file. Its first failure sticks, so callers test err once per operation.
@@ -42,7 +42,9 @@ func (b *buffer) reserve(size int64) {
 		return
 	}
 	if size <= b.scratch.Memory {
-		b.memory = append(b.memory, make([]byte, size-int64(len(b.memory)))...)
+		grown := make([]byte, min(max(size, 4*int64(len(b.memory))), b.scratch.Memory))
+		copy(grown, b.memory)
+		b.memory = grown
 		return
 	}
 	if b.scratch.Dir != "" {

@@ -78,6 +78,17 @@ func (c *connection) with(sql string, use func(*driver.Stmt) error) error {
 
 func (c *connection) run(sql string) error { return c.with(sql, runOnce) }
 
+func (c *connection) pageSize() (size int64, err error) {
+	err = c.with("PRAGMA page_size", func(stmt *driver.Stmt) error {
+		more, err := stmt.Step()
+		if more {
+			size = stmt.ColumnInt64(0)
+		}
+		return err
+	})
+	return size, err
+}
+
 // runOnce runs a statement for its effect, and leaves it ready to be bound again.
 func runOnce(stmt *driver.Stmt) error {
 	if _, err := stmt.Step(); err != nil {

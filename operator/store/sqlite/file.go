@@ -15,11 +15,9 @@ import (
 const maxIdle = 16
 
 var (
-	writerSettings = []string{
-		"journal_mode = WAL", "synchronous = FULL", "fullfsync = ON", "cache_size = -32768",
-		"wal_autocheckpoint = 8192", "journal_size_limit = 67108864",
-	}
-	readerSettings = []string{"query_only = ON", "cache_size = -8192"}
+	durableSettings = []string{"synchronous = FULL", "fullfsync = ON"}
+	writerSettings  = append([]string{"journal_mode = WAL", "cache_size = -32768", "journal_size_limit = 67108864"}, durableSettings...)
+	readerSettings  = []string{"query_only = ON", "cache_size = -8192"}
 )
 
 type file struct {
@@ -29,6 +27,8 @@ type file struct {
 	writer  *connection // nil once closed
 	// version is that of the schema after our last commit, or 0.
 	version int64
+
+	checkpoints *checkpointer
 
 	mu     sync.Mutex
 	idle   []*connection
@@ -117,16 +117,19 @@ func (f *file) Write(ctx context.Context, change func(store.Writer) error) error
 
 func (f *file) Close() error {
 	f.writing.Lock()
-	defer f.writing.Unlock()
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.closed {
+	writer := f.writer
+	f.writer = nil
+	f.writing.Unlock()
+	if writer == nil {
 		return nil
 	}
+	f.checkpoints.stop()
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	var err error
-	for _, c := range append(f.idle, f.writer) {
+	for _, c := range append(f.idle, writer) {
 		err = errors.Join(err, c.close())
 	}
-	f.idle, f.writer, f.closed = nil, nil, true
+	f.idle, f.closed = nil, true
 	return err
 }

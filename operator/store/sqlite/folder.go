@@ -40,7 +40,11 @@ func (f Folder) Open(_ context.Context, name string) (store.Store, error) {
 	if err := writer.DisableTriggers(); err != nil {
 		return nil, errors.Join(writer.translate(err), writer.close())
 	}
-	return &file{path: path, writer: writer}, nil
+	opened := &file{path: path, writer: writer}
+	if opened.checkpoints, err = startCheckpoints(writer, &opened.writing); err != nil {
+		return nil, errors.Join(err, writer.close())
+	}
+	return opened, nil
 }
 
 // Exists implements store.Location.

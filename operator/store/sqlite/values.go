@@ -16,9 +16,11 @@ import (
 
 // binder hands values of one type to statements.
 type binder struct {
-	class   dialect.Class
-	write   func([]byte, types.Value) []byte // nil unless text must be made
-	scratch []byte
+	class dialect.Class
+	write func([]byte, types.Value) []byte // nil unless text must be made
+	// written is the text of last, which the next row often repeats.
+	last    types.Value
+	written []byte
 }
 
 func newBinder(t types.Type) *binder {
@@ -29,24 +31,27 @@ func newBinder(t types.Type) *binder {
 	return b
 }
 
-func (b *binder) bind(stmt *driver.Stmt, param int, v types.Value) {
+func (b *binder) bind(stmt *driver.Stmt, param int, v types.Value) { stmt.Bind(param, b.datum(v)) }
+
+// datum is a value's stored form, until the next call.
+func (b *binder) datum(v types.Value) driver.Datum {
 	switch {
 	case v.IsNull():
-		stmt.BindNull(param)
+		return driver.Datum{Type: driver.TypeNull}
 	case b.class == dialect.Integer:
-		stmt.BindInt64(param, v.Int())
+		return driver.Datum{Type: driver.TypeInteger, Bits: v.Int()}
 	case b.class == dialect.Real && math.IsNaN(v.Float()):
-		stmt.BindText(param, dialect.NaN)
+		return driver.Datum{Type: driver.TypeText, Bytes: dialect.NaN}
 	case b.class == dialect.Real:
-		stmt.BindFloat(param, v.Float())
+		return driver.Datum{Type: driver.TypeFloat, Bits: int64(math.Float64bits(v.Float()))}
 	case b.class == dialect.Blob:
-		stmt.BindBlob(param, v.Str())
+		return driver.Datum{Type: driver.TypeBlob, Bytes: v.Str()}
 	case b.write == nil:
-		stmt.BindText(param, v.Str())
-	default:
-		b.scratch = b.write(b.scratch[:0], v)
-		stmt.BindText(param, unsafe.String(unsafe.SliceData(b.scratch), len(b.scratch))) // BindText copies it
+		return driver.Datum{Type: driver.TypeText, Bytes: v.Str()}
+	case v != b.last:
+		b.last, b.written = v, b.write(b.written[:0], v)
 	}
+	return driver.Datum{Type: driver.TypeText, Bytes: unsafe.String(unsafe.SliceData(b.written), len(b.written))}
 }
 
 // maxArena bounds the blocks that short strings share, and so what keeping one of them keeps alive.

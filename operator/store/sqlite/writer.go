@@ -16,52 +16,11 @@ import (
 	"tributary/operator/store/sqlite/driver"
 )
 
-// An INSERT takes a power of two of rows, so that a few prepared statements serve chunks of any length.
-const maxInsertRows, maxInsertValues = 64, 2048
-
 var byRow = " WHERE " + render.Quote(store.RowColumn) + " = ?"
 
 type writer struct {
 	*session
 	store.Standard
-}
-
-// Insert says OR FAIL, which spares SQLite a journal for each statement: a failed transaction is given up whole.
-func (w *writer) Insert(t store.Table, chunk []rows.Row) error { return w.insert("FAIL", t, chunk) }
-
-func (w *writer) Put(t store.Table, row rows.Row) error {
-	return w.insert("REPLACE", t, []rows.Row{row})
-}
-
-func (w *writer) insert(onConflict string, t store.Table, chunk []rows.Row) error {
-	columns := t.Whole()
-	binders := make([]*binder, len(columns))
-	for i, c := range columns {
-		binders[i] = newBinder(c.Type)
-	}
-	tuple := "(?" + strings.Repeat(",?", len(columns)-1) + ")"
-	head := "INSERT OR " + onConflict + " INTO " + render.Quote(t.Name) + " (" + store.Names(columns) + ") VALUES " + tuple
-	for size := maxInsertRows; len(chunk) > 0; size /= 2 {
-		if size > len(chunk) || size > 1 && size*len(columns) > maxInsertValues {
-			continue
-		}
-		whole, bound := len(chunk)/size*size, 0
-		err := w.each(head+strings.Repeat(","+tuple, size-1), chunk[:whole], func(stmt *driver.Stmt, row rows.Row) error {
-			for i, b := range binders {
-				b.bind(stmt, bound+i+1, row[i])
-			}
-			if bound += len(binders); bound < size*len(binders) {
-				return nil
-			}
-			bound = 0
-			return runOnce(stmt)
-		})
-		if err != nil {
-			return err
-		}
-		chunk = chunk[whole:]
-	}
-	return nil
 }
 
 func (w *writer) Delete(t store.Table, ids []int64) ([]rows.Row, error) {

@@ -20,6 +20,7 @@ type Conn struct {
 	tls  *libc.TLS
 	db   uintptr
 	done <-chan struct{}
+	feed *feed // nil until it is needed
 	// SQLite holds only the address of a callback, so these keep them alive.
 	onProgress func(*libc.TLS, uintptr) int32
 	onCommit   func(*libc.TLS, uintptr, uintptr, uintptr, int32) int32
@@ -103,13 +104,19 @@ func (c *Conn) interrupted() bool {
 // AutocommitEnabled reports whether no transaction is open.
 func (c *Conn) AutocommitEnabled() bool { return lib.Xsqlite3_get_autocommit(c.tls, c.db) != 0 }
 
+// LastInsertRowID is the rowid of the last row that an INSERT added.
+func (c *Conn) LastInsertRowID() int64 { return lib.Xsqlite3_last_insert_rowid(c.tls, c.db) }
+
 // Close fails if a statement has not been finalized.
 func (c *Conn) Close() error {
 	if err := c.check(lib.Xsqlite3_close(c.tls, c.db)); err != nil {
 		return err
 	}
+	if c.feed != nil {
+		c.feed.close(c.tls)
+	}
 	c.tls.Close()
-	c.tls, c.db = nil, 0
+	c.tls, c.db, c.feed = nil, 0, nil
 	return nil
 }
 

@@ -13,12 +13,8 @@ import (
 	"tributary/dialect/types"
 )
 
-var (
-	// placeholder also matches string literals, so that a $1 inside one is passed over.
-	placeholder = regexp.MustCompile(`'[^']*'|\$[0-9]+`)
-	// plainCall is a template that DISTINCT and FILTER can be added to.
-	plainCall = regexp.MustCompile(`^[\w.]+\([^()]*\)$`)
-)
+// plainCall is a template that DISTINCT and FILTER can be added to.
+var plainCall = regexp.MustCompile(`^[\w.]+\([^()]*\)$`)
 
 // SupportsCall reports whether d computes an aggregate exactly, given its columns.
 func SupportsCall(d Dialect, call tree.GroupCall, zone *datetime.Zone) bool {
@@ -66,21 +62,29 @@ func (r *renderer) groupCall(call tree.GroupCall) string {
 	return r.dialect.Computed(sql, call.Type)
 }
 
-// fill puts arguments into a template. It renders only those that the template uses.
+// fill puts arguments into a template. It renders only those that the template uses outside its string literals.
 func (r *renderer) fill(template string, args []*tree.Expr) string {
 	r.require(template != "")
 	written := make([]string, len(args))
-	return placeholder.ReplaceAllStringFunc(template, func(match string) string {
-		if match[0] == '\'' {
-			return match
+	var sql strings.Builder
+	for quoted := false; template != ""; {
+		c, rest := template[0], template[1:]
+		template, quoted = rest, quoted != (c == '\'')
+		if c == '$' && !quoted {
+			template = strings.TrimLeft(rest, "0123456789")
 		}
-		n, err := strconv.Atoi(match[1:])
+		if len(template) == len(rest) {
+			sql.WriteByte(c)
+			continue
+		}
+		n, err := strconv.Atoi(rest[:len(rest)-len(template)])
 		if !r.require(err == nil && n >= 1 && n <= len(args)) {
 			return ""
 		}
 		if written[n-1] == "" {
 			written[n-1] = r.expr(args[n-1])
 		}
-		return written[n-1]
-	})
+		sql.WriteString(written[n-1])
+	}
+	return sql.String()
 }

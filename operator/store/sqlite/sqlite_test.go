@@ -108,3 +108,18 @@ func TestQueriesUseIndexes(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileInUTF16(t *testing.T) {
+	folder, table := sqlite.Folder(t.TempDir()), store.Table{Name: "t", Columns: []store.Column{{Name: "v", Type: types.Text}}}
+	conn, err := driver.OpenConn(folder.Path("d"), driver.OpenReadWrite, driver.OpenCreate)
+	storetest.Must(t, err)
+	storetest.Must(t, sqlitex.ExecuteTransient(conn, "PRAGMA encoding = 'UTF-16'", nil))
+	storetest.Must(t, sqlitex.ExecuteTransient(conn, "CREATE TABLE other (v)", nil))
+	storetest.Must(t, conn.Close())
+	s, want := storetest.Open(t, folder, "d"), numbered(1, 1, 100)
+	storetest.Must(t, s.Write(t.Context(), func(w store.Writer) error { return w.CreateTable(table) }))
+	storetest.Must(t, insert(t, s, table, want))
+	got, err := store.Collect(snapshot(t, s), table.Scan())
+	storetest.Must(t, err)
+	storetest.Same(t, "rows", got, want)
+}

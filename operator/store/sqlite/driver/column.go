@@ -46,11 +46,12 @@ func (v Value) Float() float64 { return lib.Xsqlite3_value_double(v.tls, v.handl
 
 // Borrow gives text or a blob in SQLite's own memory, which the next step overwrites.
 func (v Value) Borrow() string {
-	address := lib.Xsqlite3_value_blob(v.tls, v.handle) // asking for text would copy it to add a terminator
-	if address == 0 {
+	size := lib.Xsqlite3_value_bytes(v.tls, v.handle) // first, as it turns a number or UTF-16 into UTF-8
+	if size == 0 {
 		return ""
 	}
-	return unsafe.String(at[byte](address), lib.Xsqlite3_value_bytes(v.tls, v.handle))
+	// Asking for text would copy it to add a terminator.
+	return unsafe.String(at[byte](lib.Xsqlite3_value_blob(v.tls, v.handle)), size)
 }
 
 // ColumnType is a column's storage class.

@@ -47,8 +47,11 @@ func Open(path string, lockTimeout time.Duration) (*Conn, error) {
 	// A quoted name that is no column's must be an error, not a string.
 	for _, option := range []int32{lib.SQLITE_DBCONFIG_DQS_DML, lib.SQLITE_DBCONFIG_DQS_DDL} {
 		if err == nil {
-			err = c.turnOff(option)
+			err = c.configure(option, false)
 		}
+	}
+	if err == nil { // otherwise a plan may depend on a parameter, and is made again each time that one is bound
+		err = c.configure(lib.SQLITE_DBCONFIG_ENABLE_QPSG, true)
 	}
 	if err != nil {
 		_ = c.Close()
@@ -70,15 +73,15 @@ func (c *Conn) create(call func(out uintptr) int32) (uintptr, error) {
 	return *at[uintptr](out), err
 }
 
-func (c *Conn) turnOff(option int32) error {
+func (c *Conn) configure(option int32, on bool) error {
 	const size = 16
 	arguments := c.tls.Alloc(size)
 	defer c.tls.Free(size)
-	return c.check(lib.Xsqlite3_db_config(c.tls, c.db, option, libc.VaList(arguments, int32(0), uintptr(0))))
+	return c.check(lib.Xsqlite3_db_config(c.tls, c.db, option, libc.VaList(arguments, libc.Bool32(on), uintptr(0))))
 }
 
 // DisableTriggers keeps the file's triggers from firing on this connection.
-func (c *Conn) DisableTriggers() error { return c.turnOff(lib.SQLITE_DBCONFIG_ENABLE_TRIGGER) }
+func (c *Conn) DisableTriggers() error { return c.configure(lib.SQLITE_DBCONFIG_ENABLE_TRIGGER, false) }
 
 // OnCommit has each commit tell how many pages the log holds, in place of SQLite's own checkpoints.
 func (c *Conn) OnCommit(tell func(pages int)) {

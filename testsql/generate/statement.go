@@ -13,12 +13,17 @@ type statement struct {
 // sessionLength is how many statements in a row share their settings.
 const sessionLength = 10
 
+// endsEvery is how far apart the statements are that aim at an index.
+const endsEvery = 12
+
 func (w *world) statement(number int) statement {
 	d := newDice(w.seed, forSession, number/sessionLength)
 	zone := d.oneOf("UTC", "UTC", "America/New_York", "Europe/Berlin", "Asia/Kathmandu")
 	s := statement{settings: fmt.Sprintf("set timezone = '%s'; set tributary.pushdown = %t", zone, d.percent(85))}
 	g := w.generator(newDice(w.seed, forStatement, number))
 	switch g.reads = pick(g.dice, []int{1, 1, 2, 2, 2, 3, 3, 4}); {
+	case number%endsEvery == 0 && len(w.tables[0].indexes) > 0:
+		s.query = g.ends(w.tables[0])
 	case g.percent(1):
 		s.target = pick(g.dice, w.tables)
 		s.sql = g.write(s.target)

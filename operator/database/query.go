@@ -29,7 +29,8 @@ func (db *Database) CanRun(q *tree.Rel, zone *datetime.Zone) bool {
 }
 
 // Run computes q over one segment, and also gives the SQL that ran. The tree is a Scan under any of Filter, Aggregate, Sort and
-// Limit in that order, with Projects anywhere. An attribute that is not stored, such as AttrCluster, reads as its Missing.
+// Limit in that order, or under Filter and First, with Projects anywhere.
+// An attribute that is not stored, such as AttrCluster, reads as its Missing.
 func (s *Snapshot) Run(segment Segment, q *tree.Rel, zone *datetime.Zone) (rows.Reader, string, error) {
 	t, q, err := s.locate(segment, q)
 	if err != nil {

@@ -169,7 +169,7 @@ func (w *window) onward(v int64, by uint64) int64 {
 
 // room is how many finite values come after v in the order, if it is one itself.
 func (w *window) room(v int64) (room uint64, finite bool) {
-	least, most := int64(datetime.MinTimestamp), int64(datetime.MaxTimestamp)
+	least, most := datetime.MinTimestamp, datetime.MaxTimestamp
 	if t := w.column.Type; t.IsInteger() {
 		least, most = t.Range()
 	} else if t.Is(types.KindDate) {

@@ -27,7 +27,7 @@ func Confinement(dir string) (sql string) {
 const rowGroupSize = 8192
 
 // Saving makes a query of so many columns write its rows to a file, in their order, and give only their number.
-// Values keep their physical types, all of which Parquet holds exactly.
+// Values keep their physical types, all of which Parquet holds exactly, but for the sign of a zero.
 func Saving(sql string, columns int, path string) string {
 	names := make([]string, columns)
 	for i := range names {

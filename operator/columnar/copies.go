@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"tributary/internal/engine"
@@ -38,14 +39,17 @@ type Config struct {
 type Copies struct {
 	Config
 	sizes sizes
+	// asked is when a query last looked for copies, in seconds since 1970.
+	asked atomic.Int64
 
 	mu sync.Mutex
 	// byRange holds the copies that have been met, until their files are removed.
 	byRange map[int64]*Copy
 
-	// working is held for a round, and guards waits and swept.
+	// working is held for a round, and guards waits, signed and swept.
 	working sync.Mutex
 	waits   map[place]*wait
+	signed  map[signed]bool
 	// swept says that the folder holds no file but those in byRange.
 	swept bool
 
@@ -59,7 +63,8 @@ func Start(config Config) *Copies {
 		_ = os.RemoveAll(config.Folder) // a leftover costs only space
 		return nil
 	}
-	c := &Copies{Config: config, sizes: usualSizes, byRange: map[int64]*Copy{}, waits: map[place]*wait{}, stopped: make(chan struct{})}
+	c := &Copies{Config: config, sizes: usualSizes, byRange: map[int64]*Copy{}, waits: map[place]*wait{}, signed: map[signed]bool{},
+		stopped: make(chan struct{})}
 	if config.Mode == Always {
 		c.sizes = tinySizes
 	}
@@ -77,6 +82,7 @@ func (c *Copies) Stop() {
 
 // Of lists a segment's copies in a snapshot, by their start. Hold one before reading it.
 func (c *Copies) Of(s *database.Snapshot, segment database.Segment) (copies []*Copy, err error) {
+	c.asked.Store(time.Now().Unix())
 	copies, _, err = c.listed(s, segment)
 	return copies, err
 }

@@ -32,6 +32,8 @@ type note struct {
 type Column struct {
 	ID   tree.AttrID `json:"id"`
 	Type types.Type  `json:"type"`
+	// Signs, unless it is 0, is the position in the file of the column that says which zeros are negative.
+	Signs int `json:"signs,omitempty"`
 	// Bounds are kept for integers, dates and timestamps, unless all the values are NULL.
 	Bounds *Bounds `json:"bounds,omitempty"`
 }

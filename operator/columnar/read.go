@@ -6,6 +6,7 @@ import (
 	"tributary/dialect/duckdb"
 	"tributary/dialect/schema"
 	"tributary/dialect/tree"
+	"tributary/dialect/types"
 	"tributary/internal/engine"
 	"tributary/operator/store"
 )
@@ -26,7 +27,7 @@ func Scan(copies []*Copy, scan *tree.Rel, ids *tree.IDs, inputs map[int]engine.I
 	for rest := slices.Clone(copies); len(rest) > 0; {
 		layout, input := rest[0].note, engine.Input{}
 		rest = slices.DeleteFunc(rest, func(c *Copy) bool {
-			alike := slices.EqualFunc(c.Columns, layout.Columns, func(a, b Column) bool { return a.ID == b.ID })
+			alike := slices.EqualFunc(c.Columns, layout.Columns, func(a, b Column) bool { return a.ID == b.ID && a.Signs == b.Signs })
 			if alike {
 				input.Files = append(input.Files, c.path)
 			}
@@ -35,10 +36,18 @@ func Scan(copies []*Copy, scan *tree.Rel, ids *tree.IDs, inputs map[int]engine.I
 		files := &tree.Rel{Op: tree.Scan, Table: scan.Table, Ref: unusedRef(inputs)}
 		inputs[files.Ref] = input
 		items := make([]tree.Item, len(scan.Columns))
-		for i, c := range ids.Renew(scan.Columns) {
+		read := func(at int, t types.Type) *tree.Expr {
+			c := tree.Column{ID: ids.Next(), Type: t}
+			files.Columns, files.Attrs = append(files.Columns, c), append(files.Attrs, duckdb.FileColumn(at))
+			return c.Ref()
+		}
+		for i, c := range scan.Columns {
 			value := tree.Const(c.Type, scan.Attrs[i].Missing)
 			if at := layout.position(scan.Attrs[i].ID); at >= 0 {
-				value, files.Columns, files.Attrs = c.Ref(), append(files.Columns, c), append(files.Attrs, duckdb.FileColumn(at))
+				value = read(at, c.Type)
+				if signs := layout.Columns[at].Signs; signs > 0 {
+					value = withSign(value, read(signs, types.Bool))
+				}
 			}
 			items[i] = ids.Item(c.Name, value)
 		}

@@ -14,8 +14,8 @@ import (
 const (
 	// Rounds are at least roundEvery apart once there is nothing to do, and looking takes at most one part in lookingShare of the time.
 	roundEvery, lookingShare = time.Second, 50
-	// While writes keep the store busy for most of the time they have the processor, but for no longer than longestYield.
-	longestYield = 30 * time.Second
+	// A load that keeps the store busy for one part in busyShare has the processor while no query asks for copies, but for no longer than longestYield.
+	busyShare, longestYield = 4, 30 * time.Second
 )
 
 // work runs rounds until ctx ends.
@@ -28,7 +28,8 @@ func (c *Copies) work(ctx context.Context) {
 			return
 		case <-time.After(pause):
 		}
-		if busy := c.Database.Effort()-effort > time.Since(began)/2; busy && time.Since(level) < longestYield {
+		busy, asked := c.Database.Effort()-effort > time.Since(began)/busyShare, time.Since(time.Unix(c.asked.Load(), 0)) < longestYield
+		if busy && !asked && time.Since(level) < longestYield {
 			continue
 		}
 		pause = max(roundEvery, lookingShare*c.CatchUp(ctx))

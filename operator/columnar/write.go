@@ -71,17 +71,19 @@ func (c *Copies) write(ctx context.Context, t task) (*note, error) {
 	def, ids, inputs := s.Definition(t.table), &tree.IDs{}, map[int]engine.Input{}
 	n, scan := &note{Format: format, File: rand.Text() + ".parquet"}, &tree.Rel{Op: tree.Scan, Table: def.Ref()}
 	for _, column := range def.Columns {
-		n.Columns = append(n.Columns, Column{ID: column.ID, Type: column.Type})
 		scan.Columns = append(scan.Columns, tree.Column{ID: ids.Next(), Type: column.Type})
 		scan.Attrs = append(scan.Attrs, tree.Attr{ID: column.ID, Missing: column.Missing})
 	}
 	source := &tree.Rel{Op: tree.Input, Columns: scan.Columns}
-	if len(t.parts) > 0 {
+	if c.noteSigns(t.parts, scan); len(t.parts) > 0 {
 		source = Scan(t.parts, scan, ids, inputs)
 	} else {
 		inputs[source.Ref] = engine.Input{Open: func() (rows.Reader, error) {
 			reader, _, err := s.Run(t.segment, Within(scan, t.span), datetime.UTC)
-			return reader, err
+			if err != nil {
+				return nil, err
+			}
+			return c.notingSigns(reader, scan), nil
 		}}
 	}
 	var order []tree.SortKey
@@ -94,8 +96,13 @@ func (c *Copies) write(ctx context.Context, t task) (*note, error) {
 	if err := os.MkdirAll(c.Folder, 0o700); err != nil {
 		return nil, err
 	}
-	if err := c.Engine.Save(env, source.Sorted(order), inputs, made.path); err != nil {
-		return nil, err
+	for known := -1; known < len(c.signed); { // once more if the rows have shown a column's first -0
+		var items []tree.Item
+		known = len(c.signed)
+		items, n.Columns = c.signsApart(scan, ids)
+		if err := c.Engine.Save(env, source.Sorted(order).Projected(items), inputs, made.path); err != nil {
+			return nil, err
+		}
 	}
 	if n.Checksum, err = checksum(made.path); err != nil {
 		return nil, err

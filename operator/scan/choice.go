@@ -1,0 +1,107 @@
+package scan
+
+import (
+	"tributary/dialect/builtin"
+	"tributary/dialect/rows"
+	"tributary/dialect/tree"
+	"tributary/operator/columnar"
+	"tributary/operator/database"
+	"tributary/planner/plan"
+)
+
+// copiesFor lists a segment's copies, and those that can hold a row that matters; or none if the store will be quicker.
+func (s Site) copiesFor(read *plan.Read, t *Table, segment database.Segment) (all, wanted []*columnar.Copy, err error) {
+	forced := t.Copies.Mode == columnar.Always
+	if step(read, tree.First) != nil || !forced && needsFewRows(read, segment) {
+		return nil, nil, nil
+	}
+	if all, err = t.Copies.Of(t.Snapshot, segment); err != nil {
+		return nil, nil, err
+	}
+	wanted = pruneCopies(all, read.Scan, read.Conditions, s.Env.Zone)
+	if forced || len(wanted) == 0 {
+		return all, wanted, nil
+	}
+	if quicker, err := s.indexIsQuicker(read, t, segment, wanted); quicker || err != nil {
+		return nil, nil, err
+	}
+	return all, wanted, nil
+}
+
+// step finds the operator of a kind in a read's query, or gives nil.
+func step(read *plan.Read, op tree.RelOp) *tree.Rel {
+	for r := read.Query; r.Op != tree.Scan; r = r.In() {
+		if r.Op == op {
+			return r
+		}
+	}
+	return nil
+}
+
+func storedConditions(read *plan.Read) []*tree.Expr {
+	if filter := step(read, tree.Filter); filter != nil {
+		return tree.Conjuncts(filter.Where)
+	}
+	return nil
+}
+
+// needsFewRows reports whether the store can stop after a few rows, however many pass the read's filter.
+func needsFewRows(read *plan.Read, segment database.Segment) bool {
+	conditions, aggregate, sort := storedConditions(read), step(read, tree.Aggregate), step(read, tree.Sort)
+	var key *tree.Expr
+	switch {
+	case aggregate != nil:
+		if len(aggregate.Items) > 0 || len(aggregate.Calls) != 1 || !isExtreme(aggregate.Calls[0]) {
+			return false
+		}
+		key = aggregate.Calls[0].Args[0]
+	case step(read, tree.Limit) == nil:
+		return false
+	case sort != nil:
+		key = sort.Order[0].Expr
+	case len(conditions) == 0:
+		return true
+	}
+	for _, index := range segment.Indexes {
+		a := accessBy(index, read.Scan, conditions)
+		if len(a.served) == len(conditions) && (key == nil || a.sorts(attrOf(read.Scan, key))) {
+			return true
+		}
+	}
+	return false
+}
+
+func isExtreme(call tree.GroupCall) bool {
+	f := builtin.Lookup(call.Func)
+	return f != nil && (f.Name == "min" || f.Name == "max") && call.Filter == nil
+}
+
+// What copies cost, counted in the rows that the store reads through an index in the same time: something to
+// start the engine, and one for so many of their own rows. They are cheaper if their order lets most be skipped.
+const startingCost, copiedPerIndexed, sortedPerIndexed = 700, 200, 2000
+
+// indexIsQuicker asks the best index whether it has few enough rows to beat the copies.
+func (s Site) indexIsQuicker(read *plan.Read, t *Table, segment database.Segment, copies []*columnar.Copy) (bool, error) {
+	a := bestAccess(segment.Indexes, read.Scan, storedConditions(read))
+	if a.depth == 0 {
+		return false, nil
+	}
+	if a.Unique && a.pinned == len(a.Columns) {
+		return true, nil
+	}
+	cost := int64(startingCost)
+	for _, c := range copies {
+		if c.SortedBy == a.Columns[0].ID {
+			cost += c.Rows / sortedPerIndexed
+		} else {
+			cost += c.Rows / copiedPerIndexed
+		}
+	}
+	probe := read.Scan.Filtered(a.served...).Projected(nil).Limited(tree.Int8(1), tree.Int8(cost))
+	reader, _, err := t.Snapshot.Run(segment, probe, s.Env.Zone)
+	if err != nil {
+		return false, err
+	}
+	beyond, err := rows.Collect(reader)
+	return len(beyond) == 0, err
+}

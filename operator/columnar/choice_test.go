@@ -31,7 +31,7 @@ func TestCopiesAreMadeUnaskedAndReadWhereTheyHelp(t *testing.T) {
 	}
 	for _, sql := range []string{"select max(ts) from t", "select * from t limit 3", "select * from t where device = 3 order by ts desc limit 3"} {
 		if u := s.use(sql); u.files > 0 || u.stored == 0 {
-			t.Errorf("%s: %+v, want the store alone", sql, u)
+			t.Errorf("%s does not use the store alone:\n%s", sql, s.answer("explain analyze "+sql))
 		}
 	}
 }

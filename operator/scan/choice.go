@@ -1,6 +1,8 @@
 package scan
 
 import (
+	"slices"
+
 	"tributary/dialect/builtin"
 	"tributary/dialect/rows"
 	"tributary/dialect/tree"
@@ -61,6 +63,9 @@ func needsFewRows(read *plan.Read, segment database.Segment) bool {
 		key = sort.Order[0].Expr
 	case len(conditions) == 0:
 		return true
+	}
+	if key != nil {
+		conditions = slices.DeleteFunc(slices.Clone(conditions), tree.Not(tree.IsNull(key)).Equal)
 	}
 	for _, index := range segment.Indexes {
 		a := accessBy(index, read.Scan, conditions)

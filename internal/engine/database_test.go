@@ -14,7 +14,11 @@ func TestDuckDBKeepsToItsFolder(t *testing.T) {
 	if err := os.WriteFile(file, []byte("text"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	d, err := openDatabase(Config{TempDir: t.TempDir()})
+	allowed := filepath.Join(filepath.Dir(file), "out")
+	if err := os.Mkdir(allowed, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	d, err := openDatabase(Config{TempDir: t.TempDir(), FileDir: allowed})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -25,9 +29,11 @@ func TestDuckDBKeepsToItsFolder(t *testing.T) {
 	}
 	defer conn.release(true)
 	for sql, want := range map[string]string{
-		"SELECT * FROM read_text('" + file + "')": "Permission",
-		"LOAD '" + file + "'":                     "Permission",
-		"SET memory_limit = '1GB'":                "locked",
+		"SELECT * FROM read_text('" + file + "')":                   "Permission",
+		"SELECT * FROM read_text('" + allowed + "/../outside.txt')": "Permission",
+		"COPY (SELECT 1) TO '" + file + "'":                         "Permission",
+		"LOAD '" + file + "'":                                       "Permission",
+		"SET memory_limit = '1GB'":                                  "locked",
 	} {
 		var result duck.Result
 		duck.Query(conn.handle, sql, &result)

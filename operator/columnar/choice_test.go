@@ -23,7 +23,9 @@ func TestCopiesAreMadeUnaskedAndReadWhereTheyHelp(t *testing.T) {
 		{"select count(*) from t where seen between '2026-01-01 02:00Z' and '2026-01-01 08:00Z'", "5000", use{files: 1, copied: 20000, skipped: 2, stored: 1, pruned: 1}},
 		{"select n from t where n = 30000", "30000", use{files: 1, copied: 20000, skipped: 2, pruned: 1}},
 		{"select n from t where seen is null", "60000", use{skipped: 3, stored: 1, pruned: 2}},
-		{"select sum(n) from t where device = 7 and ts < '2026-01-01 00:20'", "321", use{stored: 3, pruned: 2}},
+		{"select sum(n) from t where device = 7 and ts < '2026-01-01 00:20'", "321", use{files: 1, copied: 64, pruned: 2}},
+		{"select count(*) from t where device in (7, 8, 7)", "1201", use{files: 3, copied: 1200, stored: 1}},
+		{"select sum(n) from t where ts < '2026-01-01 00:00:10'", "3", use{stored: 3, pruned: 2}},
 	} {
 		if got, u := s.answer(c.sql), s.use(c.sql); got != c.answer || u != c.use {
 			t.Errorf("%s\ngot %s by %+v\nwant %s by %+v", c.sql, got, u, c.answer, c.use)

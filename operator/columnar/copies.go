@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"tributary/internal/engine"
 	"tributary/operator/database"
 	"tributary/operator/store"
@@ -42,6 +44,9 @@ type Copies struct {
 	// asked is when a query last looked for copies, in seconds since 1970.
 	asked atomic.Int64
 
+	// directories are kept by the name of the file.
+	directories *lru.Cache[string, *directory]
+
 	mu sync.Mutex
 	// byRange holds the copies that have been met, until their files are removed.
 	byRange map[int64]*Copy
@@ -65,6 +70,7 @@ func Start(config Config) *Copies {
 	}
 	c := &Copies{Config: config, sizes: usualSizes, byRange: map[int64]*Copy{}, waits: map[place]*wait{}, signed: map[signed]bool{},
 		stopped: make(chan struct{})}
+	c.directories, _ = lru.New[string, *directory](keptDirectories) // fails only for no size
 	if config.Mode == Always {
 		c.sizes = tinySizes
 	}
@@ -145,6 +151,7 @@ func (c *Copies) sweep(listed map[int64]bool) {
 	files, _ := os.ReadDir(c.Folder) // a leftover costs only space
 	for _, file := range files {
 		if !kept[file.Name()] {
+			c.directories.Remove(file.Name())
 			_ = os.Remove(filepath.Join(c.Folder, file.Name()))
 		}
 	}

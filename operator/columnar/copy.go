@@ -23,9 +23,9 @@ type note struct {
 	File     string `json:"file"`
 	Checksum uint64 `json:"checksum"`
 	Rows     int64  `json:"rows"`
-	// SortedBy is the first column of its order, or empty if the rows are as they came.
-	SortedBy tree.AttrID `json:"sorted_by,omitempty"`
-	Columns  []Column    `json:"columns"`
+	// Order lists the columns that its rows are sorted by. Without any they are as they came.
+	Order   []tree.AttrID `json:"order,omitempty"`
+	Columns []Column      `json:"columns"`
 }
 
 // Column is one column of a copy.

@@ -69,7 +69,7 @@ func (c *Copies) write(ctx context.Context, t task) (*note, error) {
 		return nil, nil
 	}
 	def, ids, inputs := s.Definition(t.table), &tree.IDs{}, map[int]engine.Input{}
-	n, scan := &note{Format: format, File: rand.Text() + ".parquet"}, &tree.Rel{Op: tree.Scan, Table: def.Ref()}
+	n, scan := &note{Format: format, File: rand.Text() + ".parquet", Order: orderOf(def, t.segment)}, &tree.Rel{Op: tree.Scan, Table: def.Ref()}
 	for _, column := range def.Columns {
 		scan.Columns = append(scan.Columns, tree.Column{ID: ids.Next(), Type: column.Type})
 		scan.Attrs = append(scan.Attrs, tree.Attr{ID: column.ID, Missing: column.Missing})
@@ -87,10 +87,8 @@ func (c *Copies) write(ctx context.Context, t task) (*note, error) {
 		}}
 	}
 	var order []tree.SortKey
-	for _, id := range orderOf(def, t.segment) {
-		if order = append(order, tree.SortKey{Expr: scan.Columns[def.Position(id)].Ref()}); len(order) == 1 {
-			n.SortedBy = id
-		}
+	for _, id := range n.Order {
+		order = append(order, tree.SortKey{Expr: scan.Columns[def.Position(id)].Ref()})
 	}
 	env, made := &function.Env{Context: ctx, Zone: datetime.UTC}, &Copy{path: filepath.Join(c.Folder, n.File)}
 	if err := os.MkdirAll(c.Folder, 0o700); err != nil {
@@ -107,13 +105,17 @@ func (c *Copies) write(ctx context.Context, t task) (*note, error) {
 	if n.Checksum, err = checksum(made.path); err != nil {
 		return nil, err
 	}
-	made.note = *n
+	if made.note = *n; made.keyed() { // so that no query waits for it
+		c.directoryOf(made)
+	}
 	return n, c.measure(env, made, scan, ids, n)
 }
 
 func isTime(t types.Type) bool {
 	return t.Is(types.KindDate, types.KindTimestamp, types.KindTimestamptz)
 }
+
+func hasBounds(t types.Type) bool { return isTime(t) || t.IsInteger() }
 
 // orderOf picks the columns by which a copy is sorted: those of the first index that does not begin with a time and is no
 // key of one column, such as (device, time). Rows come about in the order of time already, so each file covers little of it.
@@ -141,7 +143,7 @@ func (c *Copies) measure(env *function.Env, made *Copy, scan *tree.Rel, ids *tre
 	call("count")
 	var bounded []*Column
 	for i, column := range scan.Columns {
-		if isTime(column.Type) || column.Type.IsInteger() {
+		if hasBounds(column.Type) {
 			bounded = append(bounded, &n.Columns[i])
 			call("count", column.Ref())
 			call("min", column.Ref())

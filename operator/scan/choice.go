@@ -4,31 +4,11 @@ import (
 	"slices"
 
 	"tributary/dialect/builtin"
-	"tributary/dialect/rows"
 	"tributary/dialect/tree"
 	"tributary/operator/columnar"
 	"tributary/operator/database"
 	"tributary/planner/plan"
 )
-
-// copiesFor lists a segment's copies, and those that can hold a row that matters; or none if the store will be quicker.
-func (s Site) copiesFor(read *plan.Read, t *Table, segment database.Segment) (all, wanted []*columnar.Copy, err error) {
-	forced := t.Copies.Mode == columnar.Always
-	if step(read, tree.First) != nil || !forced && needsFewRows(read, segment) {
-		return nil, nil, nil
-	}
-	if all, err = t.Copies.Of(t.Snapshot, segment); err != nil {
-		return nil, nil, err
-	}
-	wanted = pruneCopies(all, read.Scan, read.Conditions, s.Env.Zone)
-	if forced || len(wanted) == 0 {
-		return all, wanted, nil
-	}
-	if quicker, err := s.indexIsQuicker(read, t, segment, wanted); quicker || err != nil {
-		return nil, nil, err
-	}
-	return all, wanted, nil
-}
 
 // step finds the operator of a kind in a read's query, or gives nil.
 func step(read *plan.Read, op tree.RelOp) *tree.Rel {
@@ -58,7 +38,8 @@ func needsFewRows(read *plan.Read, segment database.Segment) bool {
 		}
 		key = aggregate.Calls[0].Args[0]
 	case step(read, tree.Limit) == nil:
-		return false
+		a := bestAccess(segment.Indexes, read.Scan, conditions)
+		return a.Unique && a.pinned == len(a.Columns)
 	case sort != nil:
 		key = sort.Order[0].Expr
 	case len(conditions) == 0:
@@ -96,17 +77,13 @@ func (s Site) indexIsQuicker(read *plan.Read, t *Table, segment database.Segment
 	}
 	cost := int64(startingCost)
 	for _, c := range copies {
-		if c.SortedBy == a.Columns[0].ID {
+		if len(c.Order) > 0 && c.Order[0] == a.Columns[0].ID {
 			cost += c.Rows / sortedPerIndexed
 		} else {
 			cost += c.Rows / copiedPerIndexed
 		}
 	}
 	probe := read.Scan.Filtered(a.served...).Projected(nil).Limited(tree.Int8(1), tree.Int8(cost))
-	reader, _, err := t.Snapshot.Run(segment, probe, s.Env.Zone)
-	if err != nil {
-		return false, err
-	}
-	beyond, err := rows.Collect(reader)
+	beyond, err := t.probe(segment, probe, s.Env.Zone)
 	return len(beyond) == 0, err
 }

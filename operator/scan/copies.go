@@ -21,8 +21,10 @@ type portion struct {
 // division says where a read's rows come from.
 type division struct {
 	stored []portion
-	// copies are held.
-	copies []*columnar.Copy
+	// held lists all the copies that are to be released, and scanned those that the engine reads.
+	held, scanned []*columnar.Copy
+	sought        []*columnar.Selection
+	soughtCost    int64
 }
 
 // divide prunes a table's segments, and shares those that are left between the store and the copies, if they are allowed.
@@ -36,11 +38,10 @@ func (s Site) divide(read *plan.Read, t *Table, allowed bool, d *division, repor
 	for _, segment := range segments {
 		var covered []*columnar.Copy
 		if allowed {
-			all, wanted, err := s.copiesFor(read, t, segment)
-			if err != nil {
+			var err error
+			if covered, err = s.take(read, t, segment, d, report); err != nil {
 				return err
 			}
-			covered = d.take(all, wanted, segment, report)
 		}
 		for _, gap := range columnar.Gaps(covered) {
 			d.stored = append(d.stored, portion{segment, gap})
@@ -49,6 +50,7 @@ func (s Site) divide(read *plan.Read, t *Table, allowed bool, d *division, repor
 	if report.Copies+report.SkippedCopies == 0 {
 		return nil
 	}
+	report.CopiedRows = d.settle()
 	if err := d.dropEmpty(t.Snapshot); err != nil {
 		return err
 	}
@@ -61,22 +63,58 @@ func (s Site) divide(read *plan.Read, t *Table, allowed bool, d *division, repor
 	return nil
 }
 
-// take holds the wanted ones of a segment's copies, and gives those whose rows the store can leave out.
-func (d *division) take(all, wanted []*columnar.Copy, segment database.Segment, report *plan.ReadReport) (covered []*columnar.Copy) {
-	for _, c := range all {
-		switch {
-		case !slices.Contains(wanted, c):
-			report.SkippedCopies++
-		case c.Hold():
-			d.copies = append(d.copies, c)
-			report.Copies, report.CopiedRows = report.Copies+1, report.CopiedRows+c.Rows
-			report.Read(segment.Name)
-		default:
-			continue
-		}
-		covered = append(covered, c)
+// take adds a segment's copies to a division, unless the store will be quicker, and gives those whose rows the store can leave out.
+func (s Site) take(read *plan.Read, t *Table, segment database.Segment, d *division, report *plan.ReadReport) ([]*columnar.Copy, error) {
+	forced := t.Copies.Mode == columnar.Always
+	if step(read, tree.First) != nil || !forced && needsFewRows(read, segment) {
+		return nil, nil
 	}
-	return covered
+	all, err := t.Copies.Of(t.Snapshot, segment)
+	if err != nil {
+		return nil, err
+	}
+	wanted := pruneCopies(all, read.Scan, read.Conditions, s.Env.Zone)
+	var held, covered []*columnar.Copy
+	for _, c := range all {
+		if !slices.Contains(wanted, c) {
+			covered = append(covered, c)
+		} else if c.Hold() {
+			held, covered = append(held, c), append(covered, c)
+		}
+	}
+	d.held = append(d.held, held...)
+	if selections := s.seek(read, t, held, d); selections != nil {
+		d.sought = append(d.sought, selections...)
+	} else if len(held) > 0 {
+		if !forced {
+			if quicker, err := s.indexIsQuicker(read, t, segment, held); quicker || err != nil {
+				return nil, err
+			}
+		}
+		d.scanned = append(d.scanned, held...)
+	}
+	if len(held) > 0 {
+		report.Read(segment.Name)
+	}
+	report.Copies, report.SkippedCopies = report.Copies+len(held), report.SkippedCopies+len(covered)-len(held)
+	return covered, nil
+}
+
+// settle gives the engine all the copies if it has any, as it is only its start that costs. It counts the rows to be read in copies.
+func (d *division) settle() (count int64) {
+	if len(d.scanned) > 0 {
+		for _, selection := range d.sought {
+			d.scanned = append(d.scanned, selection.Copy)
+		}
+		d.sought = nil
+	}
+	for _, c := range d.scanned {
+		count += c.Rows
+	}
+	for _, selection := range d.sought {
+		count += selection.Rows
+	}
+	return count
 }
 
 // dropEmpty leaves out the portions that have no rows: asking is much cheaper than reading.

@@ -47,13 +47,7 @@ func (s Site) added(read *plan.Read, writes *writeset.Table) (rows.Reader, error
 	for i, c := range read.Scan.Columns {
 		columns[i] = schema.Column{ID: read.Scan.Attrs[i].ID, Type: c.Type, Missing: read.Scan.Attrs[i].Missing}
 	}
-	q := read.Query.Rewrite(func(r *tree.Rel) *tree.Rel {
-		if r.Op == tree.Scan {
-			return &tree.Rel{Op: tree.Input, Columns: r.Columns}
-		}
-		return r
-	})
-	return eval.Stream(q, s.Env, func(int) (rows.Reader, error) {
+	return eval.Stream(overInput(read), s.Env, func(int) (rows.Reader, error) {
 		// Without the index, a loop that updates its own rows one by one would be quadratic.
 		if key, values := equalities(read, columns); len(key) > 0 {
 			found, complete, err := writes.Finder(key, columns).Find(values, rows.ChunkSize)

@@ -30,9 +30,7 @@ func keep[T any](parts []T, scan *tree.Rel, conditions []*tree.Expr, zone *datet
 	if len(conditions) == 0 {
 		return parts
 	}
-	j := judge{scan: scan}
-	j.least, j.most = zone.OffsetRange()
-	all := tree.And(conditions...)
+	j, all := newJudge(scan, zone), tree.And(conditions...)
 	return slices.DeleteFunc(slices.Clone(parts), func(part T) bool {
 		j.bounds = func(id tree.AttrID) *columnar.Bounds { return bounds(part, id) }
 		return j.outcomes(all)&mayBeTrue == 0
@@ -66,6 +64,12 @@ type judge struct {
 	bounds func(tree.AttrID) *columnar.Bounds
 	// least and most bound the zone's offset, in seconds.
 	least, most int64
+}
+
+func newJudge(scan *tree.Rel, zone *datetime.Zone) *judge {
+	j := &judge{scan: scan}
+	j.least, j.most = zone.OffsetRange()
+	return j
 }
 
 func (j *judge) outcomes(e *tree.Expr) outcomes {

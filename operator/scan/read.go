@@ -20,8 +20,8 @@ func (s Site) supply(local *plan.Local, tables map[tree.Generation]*Table, input
 		t, report, d := tables[read.Scan.Table.Generation], &plan.ReadReport{Table: read.Scan.Table.Name}, &division{}
 		if t != nil {
 			err := s.divide(read, t, held != nil, d, report)
-			if len(d.copies) > 0 {
-				*held = append(*held, d.copies...)
+			if len(d.held) > 0 {
+				*held = append(*held, d.held...)
 			}
 			if err != nil {
 				return nil, err
@@ -29,9 +29,12 @@ func (s Site) supply(local *plan.Local, tables map[tree.Generation]*Table, input
 		}
 		account.note(func() { account.reads = append(account.reads, report) })
 		sources := s.sources(read, t, d.stored, account, report)
+		if len(d.sought) > 0 {
+			sources = append(sources, func() (rows.Reader, error) { return s.sought(read, d.sought) })
+		}
 		inputs[read.Ref] = engine.Input{Open: func() (rows.Reader, error) { return rows.Concat(sources...), nil }}
-		if len(d.copies) > 0 {
-			q = withCopies(q, read, d.copies, len(sources) == 0, tree.IDsAfter(q), inputs)
+		if len(d.scanned) > 0 {
+			q = withCopies(q, read, d.scanned, len(sources) == 0, tree.IDsAfter(q), inputs)
 		}
 	}
 	return q, nil

@@ -37,7 +37,7 @@ type ReadReport struct {
 	Pruned   int      `json:"pruned"`
 	// Rows is how many the store gave.
 	Rows int64 `json:"rows"`
-	// Copies counts the columnar copies that were read, which hold CopiedRows, and SkippedCopies those that their bounds ruled out.
+	// Copies counts the columnar copies that were read, CopiedRows the rows read in them, and SkippedCopies those that their bounds ruled out.
 	Copies        int   `json:"copies,omitempty"`
 	CopiedRows    int64 `json:"copied_rows,omitempty"`
 	SkippedCopies int   `json:"skipped_copies,omitempty"`

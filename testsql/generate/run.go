@@ -5,6 +5,7 @@ import (
 	"sync"
 	"testing"
 
+	"tributary/operator/columnar"
 	"tributary/testsql/network"
 )
 
@@ -51,10 +52,10 @@ func (r Run) world(statement int) *world {
 
 // compare calls prepare on each world before its first statement.
 func (r Run) compare(t *testing.T, prepare func(trial)) Report {
-	// The tables are small, so every other world must be made to use DuckDB as large ones would.
-	inDuckDB := topology
-	inDuckDB.NoShortPath = true
-	ours, theirs := [...]*network.Network{topology.Start(t), inDuckDB.Start(t)}, network.Reference.Start(t)
+	// The tables are small, so worlds must be made to use DuckDB and columnar copies as large ones would.
+	inDuckDB, inCopies := topology, topology
+	inDuckDB.NoShortPath, inCopies.Copies = true, columnar.Always
+	ours, theirs := [...]*network.Network{topology.Start(t), inDuckDB.Start(t), inCopies.Start(t)}, network.Reference.Start(t)
 	tally := &tally{Run: r, report: Report{Counts: map[Verdict]int{}}}
 	var running sync.WaitGroup
 	places := make(chan struct{}, workers)

@@ -14,7 +14,7 @@ import (
 type sizes struct{ least, eager, full int64 }
 
 var (
-	usualSizes = sizes{least: 1 << 10, eager: 1 << 14, full: 1 << 18}
+	usualSizes = sizes{least: 1 << 10, eager: 1 << 13, full: 1 << 18}
 	tinySizes  = sizes{least: 2, eager: 2, full: 128}
 )
 
@@ -24,7 +24,7 @@ const (
 	// Rows that keep changing, or cannot be copied, wait twice as long each time, up to longestWait.
 	longestWait = 5 * time.Minute
 	// So many small copies are merged without waiting.
-	mergeAtOnce = 4
+	mergeAtOnce = 8
 )
 
 // place is where a copy would begin.

@@ -13,7 +13,7 @@ import (
 
 const (
 	// Rounds are at least roundEvery apart once there is nothing to do, and looking takes at most one part in lookingShare of the time.
-	roundEvery, lookingShare = time.Second, 50
+	roundEvery, lookingShare = time.Second / 2, 50
 	// A load that keeps the store busy for one part in busyShare has the processor while no query asks for copies, but for no longer than longestYield.
 	busyShare, longestYield = 4, 30 * time.Second
 )

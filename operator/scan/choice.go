@@ -66,6 +66,9 @@ func isExtreme(call tree.GroupCall) bool {
 // start the engine, and one for so many of their own rows. They are cheaper if their order lets most be skipped.
 const startingCost, copiedPerIndexed, sortedPerIndexed = 700, 200, 2000
 
+// Rows of about one time share pages, which makes them so many times cheaper than scattered ones.
+const neighbourGain = 4
+
 // indexIsQuicker asks the best index whether it has few enough rows to beat the copies.
 func (s Site) indexIsQuicker(read *plan.Read, t *Table, segment database.Segment, copies []*columnar.Copy) (bool, error) {
 	a := bestAccess(segment.Indexes, read.Scan, storedConditions(read))
@@ -83,7 +86,29 @@ func (s Site) indexIsQuicker(read *plan.Read, t *Table, segment database.Segment
 			cost += c.Rows / copiedPerIndexed
 		}
 	}
+	if first := a.Columns[0].ID; a.depth == 1 && first == segment.Column {
+		if cost *= neighbourGain; s.surelyWithin(read.Scan, a.served, first, copies) > cost {
+			return false, nil
+		}
+	}
 	probe := read.Scan.Filtered(a.served...).Projected(nil).Limited(tree.Int8(1), tree.Int8(cost))
 	beyond, err := t.probe(segment, probe, s.Env.Zone)
 	return len(beyond) == 0, err
+}
+
+// surelyWithin counts the rows of copies that meet conditions on one column, if its values are evenly spread. It errs low.
+func (s Site) surelyWithin(scan *tree.Rel, conditions []*tree.Expr, column tree.AttrID, copies []*columnar.Copy) (count int64) {
+	const parts = 16
+	var part columnar.Bounds
+	j, all := newJudge(scan, s.Env.Zone), tree.And(conditions...)
+	j.bounds = func(tree.AttrID) *columnar.Bounds { return &part }
+	for _, c := range copies {
+		for b, i := c.BoundsOf(column), int64(0); b != nil && i < parts; i++ {
+			width := b.Max/parts - b.Min/parts
+			if part.Min, part.Max = b.Min+i*width, b.Min+(i+1)*width; j.outcomes(all) == mayBeTrue {
+				count += c.Rows / parts
+			}
+		}
+	}
+	return count
 }

@@ -31,6 +31,7 @@ func main() {
 	}
 
 	paceCollector()
+	allowThreads()
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)

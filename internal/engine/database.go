@@ -86,7 +86,8 @@ func (d *database) start(c Config) error {
 		// The first two would scan an input twice, or take two scans for one. The third loses an outer
 		// column of a subquery that is tied to another one twice. The last picks wrong rows, and makes 0 of -0.
 		"SET GLOBAL disabled_optimizers = 'window_self_join,common_subplan,deliminator,top_n_window_elimination';" +
-		"SET GLOBAL parquet_metadata_cache = true;" +
+		// The system caches files already, and outside our memory.
+		"SET GLOBAL parquet_metadata_cache = true; SET GLOBAL enable_external_file_cache = false;" +
 		duckdb.Confinement(c.FileDir) +
 		"SET GLOBAL lock_configuration = true"
 	if duck.Query(conn.handle, setup, &result) == duck.StateError {

@@ -38,6 +38,21 @@ func TestCopiesAreMadeUnaskedAndReadWhereTheyHelp(t *testing.T) {
 	}
 }
 
+func TestOldPartitionsAreReadOnlyForKeysThatNewerOnesLack(t *testing.T) {
+	s := newSite(t, columnar.Always, "create table t (ts timestamp, device text)", "partition postgres t using ts by 1 day", "create index on t (device, ts)",
+		"insert into t select timestamp '2026-01-01' + i * interval '1 hour', d from generate_series(0, 119) i, unnest(array['a', 'b']) d",
+		"insert into t values ('2026-01-02 01:00', 'gone'), ('2026-01-02 02:00', null)")
+	for _, c := range []struct{ order, answer string }{
+		{"desc", "a | 2026-01-05 23:00:00\nb | 2026-01-05 23:00:00\ngone | 2026-01-02 01:00:00\nNULL | 2026-01-02 02:00:00"},
+		{"asc", "a | 2026-01-01 00:00:00\nb | 2026-01-01 00:00:00\ngone | 2026-01-02 01:00:00\nNULL | 2026-01-02 02:00:00"},
+	} {
+		sql := "select distinct on (device) device, ts from t order by device, ts " + c.order
+		if got, u := s.answer(sql), s.use(sql); got != c.answer || u.pruned != 3 {
+			t.Errorf("%s: got by %+v\n%s", c.order, u, got)
+		}
+	}
+}
+
 func TestSmallCopiesAreMerged(t *testing.T) {
 	s := newSite(t, columnar.Always, "create table t (v int)")
 	for range 32 {

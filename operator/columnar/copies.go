@@ -45,7 +45,7 @@ type Copies struct {
 	asked atomic.Int64
 
 	// directories are kept by the name of the file.
-	directories *lru.Cache[string, *directory]
+	directories *lru.Cache[string, directory]
 
 	mu sync.Mutex
 	// byRange holds the copies that have been met, until their files are removed.
@@ -70,7 +70,7 @@ func Start(config Config) *Copies {
 	}
 	c := &Copies{Config: config, sizes: usualSizes, byRange: map[int64]*Copy{}, waits: map[place]*wait{}, signed: map[signed]bool{},
 		stopped: make(chan struct{})}
-	c.directories, _ = lru.New[string, *directory](keptDirectories) // fails only for no size
+	c.directories, _ = lru.New[string, directory](keptDirectories) // fails only for no size
 	if config.Mode == Always {
 		c.sizes = tinySizes
 	}

@@ -24,7 +24,9 @@ type note struct {
 	Checksum uint64 `json:"checksum"`
 	Rows     int64  `json:"rows"`
 	// Order lists the columns that its rows are sorted by. Without any they are as they came.
-	Order   []tree.AttrID `json:"order,omitempty"`
+	Order []tree.AttrID `json:"order,omitempty"`
+	// Keys lists the values of the first of those, if they are few and equal only where they are identical.
+	Keys    []types.Value `json:"keys,omitempty"`
 	Columns []Column      `json:"columns"`
 }
 

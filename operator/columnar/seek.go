@@ -16,12 +16,20 @@ import (
 // Selection is some rows of a copy, which are read without the engine. That costs far less to begin, and more for each row.
 type Selection struct {
 	Copy *Copy
-	// Rows is how many they are, and Groups in how many row groups they lie.
-	Rows, Groups int64
+	Rows int64
 
-	groups []parquet.RowGroup
-	blocks []block
+	parts []part
 }
+
+// part is what is selected of one row group.
+type part struct {
+	group   *rowGroup
+	extents []extent
+	rows    int64
+}
+
+// Groups is how many row groups must be decoded.
+func (s *Selection) Groups() int64 { return int64(len(s.parts)) }
 
 // Seek selects a held copy's rows that have one of keys in the first column of its order, less those that their
 // bounds in the second column rule out. It gives nil if it cannot tell where they lie.
@@ -30,48 +38,60 @@ func (c *Copies) Seek(held *Copy, keys []types.Value, mayMatter func(column tree
 		return nil
 	}
 	d := c.directoryOf(held)
-	if d.blocks == nil {
+	if d == nil {
 		return nil
 	}
-	s := &Selection{Copy: held, groups: d.groups}
-	for _, key := range keys {
-		for i := range d.blocks[key] {
-			if b := &d.blocks[key][i]; !b.bounded || mayMatter(held.Order[1], &b.bounds) {
-				s.blocks = append(s.blocks, *b)
+	s, compare := &Selection{Copy: held}, types.Comparer(held.Columns[held.position(held.Order[0])].Type)
+	for _, g := range d {
+		var extents []extent
+		for _, key := range keys {
+			if key.IsNull() || !g.least.IsNull() && !g.most.IsNull() && (compare(key, g.least) < 0 || compare(key, g.most) > 0) {
+				continue
+			}
+			if g.blocks() == nil {
+				return nil
+			}
+			blocks := g.blocks()[key]
+			for i := range blocks {
+				if b := &blocks[i]; !b.bounded || mayMatter(held.Order[1], &b.bounds) {
+					extents = append(extents, b.extent)
+				}
 			}
 		}
-	}
-	slices.SortFunc(s.blocks, func(a, b block) int { return cmp.Or(cmp.Compare(a.group, b.group), cmp.Compare(a.from, b.from)) })
-	s.blocks = slices.Compact(s.blocks) // a key may be given twice
-	for i, b := range s.blocks {
-		if s.Rows += b.to - b.from; i == 0 || b.group != s.blocks[i-1].group {
-			s.Groups++
+		if p := joined(g, extents); p.rows > 0 {
+			s.parts, s.Rows = append(s.parts, p), s.Rows+p.rows
 		}
 	}
 	return s
 }
 
+// joined puts blocks in order, each once although a key may be given twice, and makes one extent of neighbours.
+func joined(g *rowGroup, blocks []extent) part {
+	p := part{group: g}
+	slices.SortFunc(blocks, func(a, b extent) int { return cmp.Compare(a.from, b.from) })
+	for _, b := range slices.Compact(blocks) {
+		if last := len(p.extents) - 1; last >= 0 && p.extents[last].to == b.from {
+			p.extents[last].to = b.to
+		} else {
+			p.extents = append(p.extents, b)
+		}
+		p.rows += b.to - b.from
+	}
+	return p
+}
+
 // Read gives a Scan's columns of the selected rows.
 func (s *Selection) Read(scan *tree.Rel) rows.Reader {
-	rest := s.blocks
+	rest := s.parts
 	return rows.Func(func() ([]rows.Row, error) {
 		if len(rest) == 0 {
 			return nil, io.EOF
 		}
-		group, count := rest[0].group, 0
-		var extents []extent
-		for ; len(rest) > 0 && rest[0].group == group; rest = rest[1:] {
-			b := rest[0]
-			if last := len(extents) - 1; last >= 0 && extents[last].to == b.from {
-				extents[last].to = b.to
-			} else {
-				extents = append(extents, b.extent)
-			}
-			count += int(b.to - b.from)
-		}
-		chunk := rows.NewChunk(count, len(scan.Columns))
+		p := rest[0]
+		rest = rest[1:]
+		chunk := rows.NewChunk(int(p.rows), len(scan.Columns))
 		for i, attr := range scan.Attrs {
-			if err := s.fill(chunk, i, attr, s.groups[group].ColumnChunks(), extents); err != nil {
+			if err := s.fill(chunk, i, attr, p.group.columns, p.extents); err != nil {
 				return nil, pgerr.New(pgerr.IOError, "could not read the columnar copy %s: %v", s.Copy.path, err)
 			}
 		}

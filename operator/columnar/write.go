@@ -105,8 +105,8 @@ func (c *Copies) write(ctx context.Context, t task) (*note, error) {
 	if n.Checksum, err = checksum(made.path); err != nil {
 		return nil, err
 	}
-	if made.note = *n; made.keyed() { // so that no query waits for it
-		c.directoryOf(made)
+	if made.note = *n; made.keyed() {
+		n.Keys = c.directoryOf(made).keys() // which also spares queries the reading of its blocks
 	}
 	return n, c.measure(env, made, scan, ids, n)
 }

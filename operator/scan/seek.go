@@ -41,7 +41,7 @@ func (s Site) seek(read *plan.Read, t *Table, held []*columnar.Copy, d *division
 		if selection == nil {
 			return nil
 		}
-		d.soughtCost += (selection.Rows + rowsPerGroup*selection.Groups) * int64(len(read.Scan.Columns))
+		d.soughtCost += (selection.Rows + rowsPerGroup*selection.Groups()) * int64(len(read.Scan.Columns))
 		selections = append(selections, selection)
 	}
 	if d.soughtCost > mostSought {

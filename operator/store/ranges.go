@@ -11,7 +11,7 @@ var Everything = Span{math.MinInt64, math.MaxInt64}
 // Range is a span of one table that stays listed only while nobody adds, changes or removes a
 // row in it, be that this process or another program. Adding a column leaves it listed.
 type Range struct {
-	// ID is never used again.
+	// ID is not 0, and is never used again.
 	ID int64
 	Span
 }

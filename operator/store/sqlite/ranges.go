@@ -13,7 +13,7 @@ import (
 const rangeBook, versionBook = "_tributary_ranges", "_tributary_schema"
 
 var rangeBooks = []string{
-	"CREATE TABLE IF NOT EXISTS " + rangeBook + " (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT, first INTEGER, last INTEGER, note TEXT)",
+	"CREATE TABLE IF NOT EXISTS " + rangeBook + " (id INTEGER PRIMARY KEY, name TEXT, first INTEGER, last INTEGER, note TEXT)",
 	"CREATE INDEX IF NOT EXISTS " + rangeBook + "_idx ON " + rangeBook + " (name, last, first)",
 	"CREATE TABLE IF NOT EXISTS " + versionBook + " (id INTEGER PRIMARY KEY, version INTEGER)",
 }

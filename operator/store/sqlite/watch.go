@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"tributary/dialect/rows"
@@ -59,12 +60,9 @@ func (w watcher) List(table string, s store.Span, note string) (int64, error) {
 	if err := w.createTriggers(table); err != nil {
 		return 0, err
 	}
-	found, err := w.ask("INSERT INTO "+rangeBook+" (name, first, last, note) VALUES (?, ?, ?, ?) RETURNING id", oneNumber,
-		text(table), number(s.First), number(s.Last), text(note))
-	if err != nil {
-		return 0, err
-	}
-	return found[0][0].Int(), nil
+	id := rand.Int64() | 1 // a counter would begin again if another program dropped the book
+	_, err := w.ask("INSERT INTO "+rangeBook+" VALUES (?, ?, ?, ?, ?)", nil, number(id), text(table), number(s.First), number(s.Last), text(note))
+	return id, err
 }
 
 // Unlist implements store.RangeWriter.

@@ -54,7 +54,8 @@ func decode(chunk parquet.ColumnChunk, t types.Type, extents []extent, visit fun
 				continue
 			}
 			part := page.Slice(max(e.from, start)-start, min(e.to, end)-start)
-			for values, n := part.Values(), 0; err == nil; {
+			for values := part.Values(); err == nil; {
+				var n int
 				n, err = values.ReadValues(buffer[:])
 				for i := range n {
 					visit(count+i, d.value(&buffer[i]))

@@ -16,7 +16,10 @@ import (
 	"tributary/ledger"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+// The last probe of a stopped node cannot be interrupted, and ends by itself.
+func TestMain(m *testing.M) {
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/hashicorp/memberlist.(*Memberlist).probeNode"))
+}
 
 const (
 	quickPace = 100 * time.Millisecond

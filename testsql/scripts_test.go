@@ -6,8 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"go.uber.org/goleak"
-
+	"tributary/internal/node/nodetest"
 	"tributary/internal/pgtest"
 	"tributary/testsql/network"
 	"tributary/testsql/runner"
@@ -20,7 +19,7 @@ type withPostgres struct{ m *testing.M }
 
 func (w withPostgres) Run() int { return pgtest.Main(w.m) }
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(withPostgres{m}) }
+func TestMain(m *testing.M) { nodetest.Main(withPostgres{m}) }
 
 func TestScripts(t *testing.T) {
 	if *rewrite {

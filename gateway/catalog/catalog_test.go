@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
-	"go.uber.org/goleak"
 
 	"tributary/internal/node/nodetest"
 	"tributary/internal/pgtest"
@@ -18,7 +17,7 @@ type withPostgres struct{ m *testing.M }
 
 func (w withPostgres) Run() int { return pgtest.Main(w.m) }
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(withPostgres{m}) }
+func TestMain(m *testing.M) { nodetest.Main(withPostgres{m}) }
 
 // sample has the sample schema on PostgreSQL, and on a network that is reached through two nodes.
 type sample struct{ postgres, ours, operator *pgconn.PgConn }

@@ -13,8 +13,8 @@ import (
 
 	"github.com/jackc/pgproto3/v2"
 	"github.com/jackc/pgx/v5/pgconn"
-	"go.uber.org/goleak"
 
+	"tributary/internal/node/nodetest"
 	"tributary/internal/pgtest"
 )
 
@@ -22,7 +22,7 @@ type suite struct{ *testing.M }
 
 func (s suite) Run() int { return pgtest.Main(s.M) }
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(suite{m}) }
+func TestMain(m *testing.M) { nodetest.Main(suite{m}) }
 
 // step is messages that are sent together.
 type step []pgproto3.FrontendMessage

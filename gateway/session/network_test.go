@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
-	"go.uber.org/goleak"
 
 	"tributary/dialect/pgerr"
 	"tributary/internal/node"
@@ -16,7 +15,7 @@ import (
 	"tributary/internal/pgtest"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { nodetest.Main(m) }
 
 type client struct {
 	t    *testing.T

@@ -12,13 +12,12 @@ import (
 	"testing"
 	"time"
 
-	"go.uber.org/goleak"
-
 	"tributary/internal/demo"
+	"tributary/internal/node/nodetest"
 	"tributary/internal/pgtest"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { nodetest.Main(m) }
 
 // config gives the demo a temporary folder of its own, which must be left empty.
 func config(t *testing.T, out io.Writer) demo.Config {

@@ -7,15 +7,13 @@ import (
 	"strings"
 	"testing"
 
-	"go.uber.org/goleak"
-
 	"tributary/internal/node"
 	"tributary/internal/node/nodetest"
 	"tributary/internal/pgtest"
 	"tributary/ledger"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { nodetest.Main(m) }
 
 func script(t *testing.T, text string) string {
 	path := filepath.Join(t.TempDir(), "start.al")

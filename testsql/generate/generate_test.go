@@ -8,8 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"go.uber.org/goleak"
-
+	"tributary/internal/node/nodetest"
 	"tributary/internal/pgtest"
 )
 
@@ -26,7 +25,7 @@ type withPostgres struct{ m *testing.M }
 
 func (w withPostgres) Run() int { return pgtest.Main(w.m) }
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(withPostgres{m}) }
+func TestMain(m *testing.M) { nodetest.Main(withPostgres{m}) }
 
 func TestAgainstPostgres(t *testing.T) {
 	run := Run{Seed: *seed, First: *first, Count: *queries, MostFaults: *faults, Samples: *samples}

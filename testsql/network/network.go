@@ -121,3 +121,6 @@ func (n *Network) Connect(t testing.TB, database string) *client.Conn {
 	}
 	return client.Connect(t, n.url(database)+"&"+settings.Encode())
 }
+
+// URL is how a client reaches a database.
+func (n *Network) URL(database string) string { return n.url(database) }

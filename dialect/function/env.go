@@ -21,6 +21,7 @@ type Env struct {
 // Session is what Local functions may ask of the client's connection.
 type Session interface {
 	Catalog
+	Server
 	Database() string
 	User() string
 	ProcessID() int32

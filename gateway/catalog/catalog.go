@@ -24,12 +24,13 @@ type Snapshot struct {
 	view           *ledger.View
 	database, user name
 	settings       *settings.Settings
+	activity       Activity
 	objects        func() *objects
 }
 
 // New describes a database in a ledger view.
-func New(view *ledger.View, database, user string, values *settings.Settings) *Snapshot {
-	return &Snapshot{view: view, database: name(database), user: name(user), settings: values,
+func New(view *ledger.View, database, user string, values *settings.Settings, activity Activity) *Snapshot {
+	return &Snapshot{view: view, database: name(database), user: name(user), settings: values, activity: activity,
 		objects: sync.OnceValue(func() *objects { return collect(view, database) })}
 }
 

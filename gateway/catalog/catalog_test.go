@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"tributary/internal/node/nodetest"
 	"tributary/internal/pgtest"
@@ -82,6 +83,9 @@ func TestColumnsArePostgres(t *testing.T) {
 	for _, relation := range relations {
 		describe := func(conn *pgconn.PgConn) (list []string) {
 			for _, f := range ask(t, conn, fmt.Sprintf("select * from %s", relation[0])).FieldDescriptions {
+				if f.DataTypeOID == pgtype.InetOID { // there is no such type here
+					f.DataTypeOID = pgtype.TextOID
+				}
 				list = append(list, fmt.Sprint(f.Name, " ", f.DataTypeOID, f.DataTypeSize, f.TypeModifier))
 			}
 			return list

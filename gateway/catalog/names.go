@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"tributary/dialect/pgerr"
@@ -194,5 +193,6 @@ func (s *Snapshot) IsTable(id uint32) bool {
 
 // HasDatabase reports whether a database has that name or that OID.
 func (s *Snapshot) HasDatabase(called string, id uint32) bool {
-	return slices.ContainsFunc(s.objects().databases, func(d *database) bool { return d.name == name(called) || d.oid == oid(id) })
+	_, exists := s.DatabaseName(called, id)
+	return exists
 }

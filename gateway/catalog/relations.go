@@ -29,6 +29,9 @@ func init() {
 		declare(pgCatalog, "pg_tablespace", 1213, tableKind, (*Snapshot).pgTablespace),
 		declare(pgCatalog, "pg_settings", 12104, viewKind, (*Snapshot).pgSettings),
 		declare(pgCatalog, "pg_timezone_names", 12126, viewKind, (*Snapshot).pgTimezoneNames),
+		declare(pgCatalog, "pg_stat_activity", 12222, viewKind, (*Snapshot).pgStatActivity),
+		declare(pgCatalog, "pg_prepared_statements", 12095, viewKind, (*Snapshot).pgPreparedStatements),
+		declare(pgCatalog, "pg_cursors", 12077, viewKind, (*Snapshot).pgCursors),
 
 		declare(informationSchema, "schemata", 13382, viewKind, (*Snapshot).infoSchemata),
 		declare(informationSchema, "tables", 13425, viewKind, (*Snapshot).infoTables),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"net/netip"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,7 +22,7 @@ const (
 	farewellTimeout = time.Second
 )
 
-// conn is one client. It is also its session's Client.
+// conn is one client. It is also its session's Client and Connection.
 type conn struct {
 	server *Server
 	socket net.Conn
@@ -29,6 +30,7 @@ type conn struct {
 	secret [4]byte
 	// cancel stops the message that is being answered.
 	cancel atomic.Pointer[context.CancelCauseFunc]
+	end    context.CancelCauseFunc
 
 	in      *input
 	out     output
@@ -43,9 +45,23 @@ type conn struct {
 	broken error
 }
 
+func (c *conn) Address() netip.AddrPort {
+	address, _ := netip.ParseAddrPort(c.socket.RemoteAddr().String()) // any other kind is shown as none
+	return address
+}
+
+func (c *conn) Cancel() {
+	if cancel := c.cancel.Load(); cancel != nil {
+		(*cancel)(errCanceled)
+	}
+}
+
+func (c *conn) Terminate() { c.end(session.ErrTerminated) }
+
 // serve runs the connection to its end.
 func (c *conn) serve(ctx context.Context) {
 	ctx, end := context.WithCancelCause(ctx)
+	c.end = end
 	var helpers sync.WaitGroup
 	_ = c.socket.SetReadDeadline(time.Now().Add(startupTimeout))
 	helpers.Go(func() {
@@ -155,6 +171,7 @@ func (c *conn) dispatch(ctx context.Context, r received) (err error) {
 }
 
 func (c *conn) ready() error {
+	c.session.Rest()
 	c.reportSettings()
 	c.out.send(&pgproto3.ReadyForQuery{TxStatus: byte(c.session.Status())})
 	return c.out.flush()

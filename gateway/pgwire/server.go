@@ -20,10 +20,7 @@ import (
 	"tributary/gateway/session"
 )
 
-var (
-	errShutdown = pgerr.New(pgerr.AdminShutdown, "terminating connection due to administrator command")
-	errCanceled = pgerr.From(context.Canceled)
-)
+var errCanceled = pgerr.From(context.Canceled)
 
 // acceptPause is the wait after a failed accept, as when file descriptors have run out.
 const acceptPause = 50 * time.Millisecond
@@ -52,7 +49,7 @@ func Serve(listener net.Listener, gateway *session.Gateway, log *slog.Logger) *S
 // Close ends every connection, rolling back its transaction, and waits for them.
 func (s *Server) Close() error {
 	err := s.listener.Close()
-	s.stop(errShutdown)
+	s.stop(session.ErrTerminated)
 	s.running.Wait()
 	return err
 }
@@ -101,8 +98,6 @@ func (s *Server) cancel(id int32, secret []byte) {
 	c := s.conns[id]
 	s.mu.Unlock()
 	if c != nil && subtle.ConstantTimeCompare(c.secret[:], secret) == 1 {
-		if cancel := c.cancel.Load(); cancel != nil {
-			(*cancel)(errCanceled)
-		}
+		c.Cancel()
 	}
 }

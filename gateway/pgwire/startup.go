@@ -75,7 +75,7 @@ func (c *conn) open(version uint32, packet []byte) error {
 		return pgerr.New(pgerr.InvalidAuthorizationSpecification, "no PostgreSQL user name specified in startup packet")
 	}
 	c.out.send(&pgproto3.AuthenticationOk{})
-	options.Database, options.ProcessID, options.Client = cmp.Or(options.Database, options.User), c.id, c
+	options.Database, options.ProcessID, options.Client, options.Connection = cmp.Or(options.Database, options.User), c.id, c, c
 	if c.session, err = c.server.gateway.Open(options); err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ func (x *execution) declare(st *plan.Declare) error {
 	}
 	statement := &Prepared{text: x.text, Shape: Shape{HasRows: true, Columns: plan.Fields(st.Query.Output())}}
 	p := x.newPortal(statement, x.args, Formats{st.Binary})
-	p.started, p.hold, p.outcome = true, st.Hold, outcome{tag: "SELECT", counted: true}
+	p.started, p.hold, p.binary, p.outcome = true, st.Hold, st.Binary, outcome{tag: "SELECT", counted: true}
 	err := p.during(x.env.Context, func() error {
 		own := *x
 		own.env = x.Session.env(p.ctx)

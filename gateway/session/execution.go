@@ -28,6 +28,7 @@ type execution struct {
 }
 
 func (x *execution) run(p *Prepared) (outcome, error) {
+	p.runs++
 	switch {
 	case p.command != nil:
 		return x.command(p.command)

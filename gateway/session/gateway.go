@@ -21,6 +21,7 @@ type Gateway struct {
 	Now     func() time.Time
 
 	connected connected
+	backends  backends
 }
 
 // View is the ledger as it is now.

@@ -8,6 +8,7 @@ import (
 // identity is the part of a session that functions see, from whichever thread computes them.
 type identity struct {
 	*catalog.Snapshot
+	gateway        *Gateway
 	user, database string
 	processID      int32
 	settings       *settings.Settings
@@ -31,7 +32,7 @@ func (s *Session) catalog() *catalog.Snapshot {
 		view = s.view()
 	}
 	if i := &s.identity; i.Snapshot == nil || !i.Describes(view) {
-		i.Snapshot = catalog.New(view, i.database, i.user, i.settings)
+		i.Snapshot = catalog.New(view, i.database, i.user, i.settings, activity{s})
 	}
 	return s.identity.Snapshot
 }

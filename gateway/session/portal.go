@@ -24,7 +24,10 @@ type portal struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	// number orders portals and savepoints.
-	number int
+	number  int
+	created int64
+	// binary says that it was declared so.
+	binary bool
 
 	started bool
 	outcome outcome
@@ -55,7 +58,7 @@ type request struct {
 
 func (s *Session) newPortal(statement *Prepared, args []types.Value, formats Formats) *portal {
 	s.opened++
-	p := &portal{statement: statement, args: args, shape: statement.Shape, number: s.opened}
+	p := &portal{statement: statement, args: args, shape: statement.Shape, number: s.opened, created: s.gateway.Now().UnixMicro()}
 	p.shape.Formats = formats
 	p.ctx, p.cancel = context.WithCancelCause(context.Background())
 	return p
@@ -125,6 +128,7 @@ func (s *Session) Execute(ctx context.Context, name string, limit int64, synced 
 	if err != nil {
 		return false, err
 	}
+	s.work(p.statement.text)
 	s.begin().several = false
 	// A COPY passes over the Sync behind it, so what follows that is not known.
 	last := synced && !is[*plan.CopyFrom](p.statement.bound)

@@ -30,6 +30,10 @@ type Prepared struct {
 	// bound holds for as long as view is the session's.
 	bound *plan.Bound
 	view  *ledger.View
+
+	// declaration is the text in which its PREPARE stood, if one made it.
+	declaration   string
+	created, runs int64
 }
 
 // read splits a text into its statements. A command is the whole of its text.
@@ -40,7 +44,7 @@ func (s *Session) read(text string) ([]*Prepared, error) {
 	if call, err := command.Parse(text); err != nil {
 		return nil, err
 	} else if call != nil {
-		return []*Prepared{{command: call, Shape: Shape{HasRows: true, Columns: call.Columns}}}, nil
+		return []*Prepared{{text: text, command: call, Shape: Shape{HasRows: true, Columns: call.Columns}}}, nil
 	}
 	parsed, err := parse.Parse(text)
 	if err != nil {
@@ -142,6 +146,11 @@ func (s *Session) paramsOf(name string) ([]types.Type, bool) {
 
 // Prepare names a statement. Parameters that are absent or Unknown are inferred.
 func (s *Session) Prepare(name, text string, params []types.Type) error {
+	s.work(text)
+	return s.addPrepared(name, text, params)
+}
+
+func (s *Session) addPrepared(name, text string, params []types.Type) error {
 	if name == "" {
 		s.ClosePrepared(name)
 	}
@@ -156,7 +165,7 @@ func (s *Session) Prepare(name, text string, params []types.Type) error {
 	if len(statements) == 1 {
 		p = statements[0]
 	}
-	p.Params, p.takesParams = params, true
+	p.Params, p.takesParams, p.created = params, true, s.gateway.Now().UnixMicro()
 	if err := s.resolve(p); err != nil {
 		return err
 	}
@@ -188,8 +197,9 @@ func noStatement(name string) error {
 
 // prepare is PREPARE, which stands in text.
 func (s *Session) prepare(st *plan.Prepare, text string) error {
-	err := s.Prepare(st.Name, st.Text, st.Params)
+	err := s.addPrepared(st.Name, st.Text, st.Params)
 	if err == nil {
+		s.prepared[st.Name].declaration = text
 		return nil
 	}
 	e := *pgerr.From(err)

@@ -13,6 +13,7 @@ import (
 	"tributary/dialect/function"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/types"
+	"tributary/gateway/catalog"
 	"tributary/gateway/settings"
 )
 
@@ -22,6 +23,8 @@ type Options struct {
 	Settings       map[string]string
 	ProcessID      int32
 	Client         Client
+	// Connection is nil for a session that no other may see or stop.
+	Connection Connection
 }
 
 // Session is one client's.
@@ -39,6 +42,9 @@ type Session struct {
 	// life says which database of its name the session is in, and leave stops it being counted there.
 	life  int
 	leave func()
+	// backend is what other sessions see of this one, until unlist is called.
+	backend *backend
+	unlist  func()
 }
 
 // Open starts a session.
@@ -50,9 +56,12 @@ func (g *Gateway) Open(o Options) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	b := &backend{connection: o.Connection, settings: values, ended: make(chan struct{}),
+		shown: catalog.Backend{ProcessID: o.ProcessID, Database: o.Database, User: o.User, Started: g.Now().UnixMicro()}}
 	return &Session{
+		backend: b, unlist: g.backends.add(b),
 		gateway: g, client: o.Client, settings: values,
-		identity: identity{user: o.User, database: o.Database, processID: o.ProcessID, settings: values, numbers: &numbers{}},
+		identity: identity{gateway: g, user: o.User, database: o.Database, processID: o.ProcessID, settings: values, numbers: &numbers{}},
 		prepared: map[string]*Prepared{}, portals: map[string]*portal{},
 		life: g.View().Life(o.Database), leave: g.connected.enter(o.Database),
 	}, nil
@@ -63,6 +72,7 @@ func (s *Session) Close() {
 	s.closePortals(func(*portal) bool { return true })
 	s.rollback()
 	s.leave()
+	s.unlist()
 }
 
 // Settings gives the settings in force.
@@ -100,6 +110,7 @@ func (s *Session) Query(ctx context.Context, text string) (err error) {
 		}
 	}()
 	defer pgerr.Recover(&err)
+	s.work(text)
 	s.ClosePrepared("")
 	s.ClosePortal("")
 	statements, err := s.read(text)

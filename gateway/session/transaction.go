@@ -53,7 +53,7 @@ func (s *Session) Status() Status {
 // begin gives the transaction, starting an implicit one if there is none.
 func (s *Session) begin() *transaction {
 	if s.tx == nil {
-		s.tx = &transaction{start: s.gateway.Now().UnixMicro(), settings: s.settings.Mark(), writes: s.gateway.Network.Begin()}
+		s.setTransaction(&transaction{start: s.gateway.Now().UnixMicro(), settings: s.settings.Mark(), writes: s.gateway.Network.Begin()})
 	}
 	return s.tx
 }
@@ -99,7 +99,7 @@ func (s *Session) commit(ctx context.Context) error {
 		return !p.hold
 	})
 	s.settings.Commit()
-	s.tx = nil
+	s.setTransaction(nil)
 	return nil
 }
 
@@ -160,7 +160,7 @@ func (s *Session) rollback() {
 	s.closePortals(func(p *portal) bool { return !p.held })
 	s.tx.writes.Rollback()
 	s.settings.Restore(s.tx.settings)
-	s.tx = nil
+	s.setTransaction(nil)
 }
 
 // refuseInBlock guards what cannot be rolled back.

@@ -126,8 +126,10 @@ func (c *Conversation) perform(ctx context.Context, request *Request, commits bo
 	if err != nil {
 		return err
 	}
-	return rows.Each(result, func([]rows.Row) error { return malformed("rows where none were asked for") })
+	return rows.Each(result, refuseRows)
 }
+
+func refuseRows([]rows.Row) error { return malformed("rows where none were asked for") }
 
 func (c *Conversation) ask(ctx context.Context, request *Request, commits bool) (*Result, error) {
 	if err := cmp.Or(c.broken, ctx.Err()); err != nil {

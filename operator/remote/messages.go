@@ -84,6 +84,7 @@ type Request struct {
 	RollbackTo *Savepoint       `json:"rollback_to,omitempty"`
 	Commit     *Commit          `json:"commit,omitempty"`
 	Level      []*tree.TableRef `json:"level,omitempty"`
+	Measure    *Measure         `json:"measure,omitempty"`
 }
 
 // Outcome is the end of the answer to a request that succeeded.
@@ -92,6 +93,8 @@ type Outcome struct {
 	Affected int64 `json:"affected,omitempty"`
 	// Drawn is the last number that a write drew for each serial column.
 	Drawn map[tree.AttrID]int64 `json:"drawn,omitempty"`
+	// Bytes answers a Measure.
+	Bytes int64 `json:"bytes,omitempty"`
 	// Report is set if the query asked for it.
 	Report *plan.Report `json:"report,omitempty"`
 }

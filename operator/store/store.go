@@ -92,6 +92,9 @@ type Reader interface {
 // Snapshot is a Reader for any number of goroutines, whose streams may be open at once.
 type Snapshot interface {
 	Reader
+	// Size is the bytes that a table, without its indexes, or an index takes. TotalSize is those of the whole database.
+	Size(name string) (int64, error)
+	TotalSize() (int64, error)
 	// Close ends the streams that are still open. It may be called twice.
 	Close()
 }

@@ -11,7 +11,7 @@ import (
 
 // Entries lists the family.
 func Entries() []*function.Function {
-	return slices.Concat(session(), server(), objects(), definitions(), privileges())
+	return slices.Concat(session(), server(), objects(), definitions(), privileges(), sizes(), backends())
 }
 
 func session() []*function.Function {

@@ -56,13 +56,7 @@ var (
 	oneText      = []types.Type{types.Text}
 )
 
-func (s *session) schemaVersion() (int64, error) {
-	found, err := s.ask("PRAGMA schema_version", oneNumber)
-	if err != nil {
-		return 0, err
-	}
-	return found[0][0].Int(), nil
-}
+func (s *session) schemaVersion() (int64, error) { return s.askNumber("PRAGMA schema_version") }
 
 // vouchesFor reports whether we were the last to change the schema. A missing book says that we were not.
 func (s *session) vouchesFor(version int64) bool {

@@ -27,7 +27,7 @@ func Run(t *testing.T, location store.Location) {
 		{"values", testValues}, {"comparisons", testComparisons}, {"expressions", testExpressions}, {"casts", testCasts},
 		{"shapes", testShapes}, {"aggregates", testAggregates}, {"large", testLargeExpressions},
 		{"rows", testRows}, {"rollback", testRollback}, {"columns", testColumns}, {"names", testNames},
-		{"isolation", testIsolation}, {"streams", testStreams}, {"interruption", testInterruption},
+		{"isolation", testIsolation}, {"streams", testStreams}, {"interruption", testInterruption}, {"sizes", testSizes},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(fixture{t, s}) })
 	}

@@ -1,0 +1,110 @@
+package catalog
+
+import (
+	"net/netip"
+
+	"tributary/dialect/function"
+	"tributary/dialect/types"
+)
+
+// Activity is what a session and its node are doing. It is asked only while one of the session's statements starts.
+type Activity interface {
+	Backends() []Backend
+	Statements() []Statement
+	Cursors() []Cursor
+}
+
+// Backend is one of a node's sessions. Its times are microseconds, or 0 for none.
+type Backend struct {
+	ProcessID                   int32
+	Database, User, Application string
+	Client                      netip.AddrPort
+	State, Query                string
+	// Waiting says that the client has the next word.
+	Waiting                                             bool
+	Started, TransactionStart, QueryStart, StateChanged int64
+}
+
+// Statement is a prepared statement that has a name.
+type Statement struct {
+	Name, Text string
+	Prepared   int64
+	Params     []types.Type
+	FromSQL    bool
+	Runs       int64
+}
+
+// Cursor is a portal that has a name.
+type Cursor struct {
+	Name, Text           string
+	Hold, Binary, Scroll bool
+	Created              int64
+}
+
+type pgStatActivity struct {
+	Datid                              *oid
+	Datname                            name
+	Pid                                int32
+	LeaderPid                          *int32
+	Usesysid                           oid
+	Usename                            name
+	ApplicationName                    *string
+	ClientAddr, ClientHostname         string
+	ClientPort                         *int32
+	BackendStart                       timestamptz
+	XactStart, QueryStart, StateChange *timestamptz
+	WaitEventType, WaitEvent, State    string
+	BackendXid, BackendXmin            *xid
+	QueryId                            *int64 //nolint:revive,staticcheck // The column's name is made from it.
+	Query                              *string
+	BackendType                        string
+}
+
+type pgPreparedStatements struct {
+	Name, Statement           *string
+	PrepareTime               timestamptz
+	ParameterTypes            []regtype
+	FromSql                   bool //nolint:revive,staticcheck // The column's name is made from it.
+	GenericPlans, CustomPlans int64
+}
+
+type pgCursors struct {
+	Name, Statement                    string
+	IsHoldable, IsBinary, IsScrollable bool
+	CreationTime                       timestamptz
+}
+
+func (s *Snapshot) pgStatActivity(*function.Env) []pgStatActivity {
+	moment := func(t int64) *timestamptz { return either(t == 0, nil, new(timestamptz(t))) }
+	return each(s.activity.Backends(), func(b Backend) pgStatActivity {
+		row := pgStatActivity{Datname: name(b.Database), Pid: b.ProcessID, Usesysid: ownerOID, Usename: name(b.User),
+			ApplicationName: &b.Application, BackendStart: timestamptz(b.Started), XactStart: moment(b.TransactionStart),
+			QueryStart: moment(b.QueryStart), StateChange: moment(b.StateChanged), State: b.State, Query: &b.Query, BackendType: "client backend"}
+		for _, d := range s.objects().databases {
+			if d.name == row.Datname {
+				row.Datid = &d.oid
+			}
+		}
+		if b.Client.IsValid() {
+			row.ClientAddr, row.ClientPort = b.Client.Addr().Unmap().String(), new(int32(b.Client.Port()))
+		}
+		if b.Waiting {
+			row.WaitEventType, row.WaitEvent = "Client", "ClientRead"
+		}
+		return row
+	})
+}
+
+// pgPreparedStatements counts every plan as custom, as a statement is split again for each set of arguments.
+func (s *Snapshot) pgPreparedStatements(*function.Env) []pgPreparedStatements {
+	return each(s.activity.Statements(), func(p Statement) pgPreparedStatements {
+		return pgPreparedStatements{Name: &p.Name, Statement: &p.Text, PrepareTime: timestamptz(p.Prepared), FromSql: p.FromSQL, CustomPlans: p.Runs,
+			ParameterTypes: each(p.Params, func(t types.Type) regtype { return regtype(t.OID()) })}
+	})
+}
+
+func (s *Snapshot) pgCursors(*function.Env) []pgCursors {
+	return each(s.activity.Cursors(), func(c Cursor) pgCursors {
+		return pgCursors{Name: c.Name, Statement: c.Text, IsHoldable: c.Hold, IsBinary: c.Binary, IsScrollable: c.Scroll, CreationTime: timestamptz(c.Created)}
+	})
+}

@@ -67,18 +67,3 @@ func Beneath(e *tree.Expr, items []tree.Item) (*tree.Expr, bool) {
 	e = e.Substitute(tree.Definitions(items))
 	return e, !copies || e.Size() <= largestSubstituted
 }
-
-// groupBySized groups by a sized numeric, which is native to the engine, and lets only the groups lose their size.
-func groupBySized(r *tree.Rel, ids *tree.IDs) *tree.Rel {
-	if r.Op != tree.Aggregate || len(r.Sets) > 0 || !slices.ContainsFunc(r.Items, func(key tree.Item) bool { return isUnsizing(key.Expr) }) {
-		return r
-	}
-	keys, results := slices.Clone(r.Items), tree.Pass(r.Output())
-	for i, key := range keys {
-		if isUnsizing(key.Expr) {
-			keys[i] = ids.Item(key.Name, key.Expr.Args[0])
-			results[i].Expr = tree.Cast(keys[i].Column().Ref(), key.Expr.Type)
-		}
-	}
-	return r.In().Grouped(keys, r.Calls).Projected(results)
-}

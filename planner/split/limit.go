@@ -84,6 +84,7 @@ func orderOfPartials(merge *tree.Rel, order []tree.SortKey) ([]tree.SortKey, boo
 		if e := key.Expr; e.Op == tree.OpCast && e.Type.Equal(e.Args[0].Type.Bare()) { // which changes no value
 			lower[i].Expr = e.Args[0]
 		}
+		lower[i].Expr = rewrite.Essence(lower[i].Expr)
 	}
 	keys := tree.Refs(in.In().Output()[:len(in.In().Items)])
 	sorts := func(e *tree.Expr) bool {

@@ -91,9 +91,11 @@ func epochBuckets(t types.Type) []*function.Function {
 				stampBranch("$1", datetime.MinTimestamp, -1, fmt.Sprintf("($1 + 1) // %d - 1", width)),
 				raise(errInfiniteNumber))
 		}),
-		// With twenty places the quotient cannot round up to a whole number. Casting an infinity raises 0A000.
+		// Below 2^32 seconds, a float's two roundings come to less than half a microsecond, and it is far quicker than a
+		// numeric. With twenty places the numeric quotient cannot round up to a whole number. Casting an infinity raises 0A000.
 		Postgres: form(func(width int64) string {
-			return fmt.Sprintf("CAST(pg_catalog.floor(EXTRACT(epoch FROM $1) * 1000000.00000000000000 / %d) AS bigint)", width)
+			return fmt.Sprintf("CASE WHEN $1 >= '1970-01-01' AND $1 < '2106-01-01' THEN CAST(pg_catalog.date_part('epoch', $1) * 1000000 AS bigint) / %d "+
+				"ELSE CAST(pg_catalog.floor(EXTRACT(epoch FROM $1) * 1000000.00000000000000 / %[1]d) AS bigint) END", width)
 		}),
 	}}
 }

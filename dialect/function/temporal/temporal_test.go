@@ -70,8 +70,9 @@ func suite(entries []*function.Function) functiontest.Suite {
 		},
 		Extra: map[string]functiontest.Args{
 			"extract": {1: moments}, "date_part": {1: moments}, "date_trunc": {1: moments}, "timezone": {1: moments},
-			"date_bin": {1: moments}, "epoch_bucket": {0: moments},
-			"+": {0: moments}, "-": {0: moments}, "age": {0: moments, 1: moments},
+			"date_bin":     {1: moments},
+			"epoch_bucket": {0: slices.Concat(moments, split("1969-12-31 23:59:59.999999|2105-12-31 23:54:59.999999|2105-12-31 23:59:59.999997|2250-01-01 00:00:00.000001"))},
+			"+":            {0: moments}, "-": {0: moments}, "age": {0: moments, 1: moments},
 			"*": {1: split("0.3|1.7|-33.333")}, "/": {1: split("3|7|-0.7")},
 			"justify_interval": {0: split("1 month -1 hour|-1 month 1 hour|29 days 48 hours|-35 days 1 us|2147483647 months 30 days")},
 			"to_timestamp":     {0: split("0.0000005|-210866803200|-210866803201|1234567890.1234565")},

@@ -22,6 +22,8 @@ type Error struct {
 	Table      string `json:"table,omitempty"`
 	Column     string `json:"column,omitempty"`
 	Constraint string `json:"constraint,omitempty"`
+	// Routine is where PostgreSQL would have raised the error, for the few that drivers tell apart by it.
+	Routine string `json:"routine,omitempty"`
 	// Row counts from 1 the written row that was refused; 0 means none.
 	Row int64 `json:"row,omitempty"`
 }

@@ -74,7 +74,7 @@ func response(severity string, e *pgerr.Error) *pgproto3.ErrorResponse {
 	return &pgproto3.ErrorResponse{
 		Severity: severity, SeverityUnlocalized: severity, Code: string(e.Code),
 		Message: clean(e.Message), Detail: clean(e.Detail), Hint: clean(e.Hint), Where: clean(e.Where),
-		Position: int32(e.Position), TableName: e.Table, ColumnName: e.Column, ConstraintName: e.Constraint,
+		Position: int32(e.Position), TableName: e.Table, ColumnName: e.Column, ConstraintName: e.Constraint, Routine: e.Routine,
 	}
 }
 
@@ -90,7 +90,8 @@ func (c *conn) Describe(shape session.Shape) {
 	fields := make([]pgproto3.FieldDescription, len(shape.Columns))
 	for i, column := range shape.Columns {
 		t := column.Type
-		fields[i] = pgproto3.FieldDescription{Name: []byte(column.Name), DataTypeOID: t.OID(),
+		relation, number := c.session.Origin(shape, i)
+		fields[i] = pgproto3.FieldDescription{Name: []byte(column.Name), TableOID: relation, TableAttributeNumber: uint16(number), DataTypeOID: t.OID(),
 			DataTypeSize: t.Length(), TypeModifier: t.Modifier(), Format: formatCode(shape.Formats.Binary(i))}
 	}
 	c.out.send(&pgproto3.RowDescription{Fields: fields})

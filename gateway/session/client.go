@@ -7,6 +7,7 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
+	"tributary/planner/plan"
 )
 
 // Client is the front door through which a session answers.
@@ -37,6 +38,8 @@ type Shape struct {
 	// HasRows is true also of a query with no columns.
 	HasRows bool
 	Columns []types.Field
+	// Origins has an element for each column, or none.
+	Origins []plan.Origin
 	Formats Formats
 }
 

@@ -16,7 +16,7 @@ func (x *execution) declare(st *plan.Declare) error {
 	if x.portals[st.Name] != nil {
 		return duplicateCursor(st.Name)
 	}
-	statement := &Prepared{text: x.text, Shape: Shape{HasRows: true, Columns: plan.Fields(st.Query.Output())}}
+	statement := &Prepared{text: x.text, Shape: Shape{HasRows: true, Columns: st.Columns, Origins: st.Origins}}
 	p := x.newPortal(statement, x.args, Formats{st.Binary})
 	p.started, p.hold, p.binary, p.outcome = true, st.Hold, st.Binary, outcome{tag: "SELECT", counted: true}
 	err := p.during(x.env.Context, func() error {

@@ -14,7 +14,8 @@ import (
 	"tributary/planner/plan"
 )
 
-var errResultChanged = pgerr.New(pgerr.FeatureNotSupported, "cached plan must not change result type")
+// pgJDBC knows this error by its routine, and then prepares the statement again.
+var errResultChanged = &pgerr.Error{Code: pgerr.FeatureNotSupported, Message: "cached plan must not change result type", Routine: "RevalidateCachedQuery"}
 
 // Prepared is SQL, a command or nothing, ready to be run.
 type Prepared struct {
@@ -96,9 +97,9 @@ func (s *Session) resolve(p *Prepared) error {
 func (s *Session) shapeOf(bound *plan.Bound) (Shape, error) {
 	switch st := bound.Statement.(type) {
 	case *plan.Select:
-		return Shape{HasRows: true, Columns: bound.Columns}, nil
+		return Shape{HasRows: true, Columns: bound.Columns, Origins: bound.Origins}, nil
 	case *plan.Modify:
-		return Shape{HasRows: st.Write.Returning != nil, Columns: bound.Columns}, nil
+		return Shape{HasRows: st.Write.Returning != nil, Columns: bound.Columns, Origins: bound.Origins}, nil
 	case *plan.Explain:
 		return textShape("QUERY PLAN"), nil
 	case *plan.Show:
@@ -112,7 +113,7 @@ func (s *Session) shapeOf(bound *plan.Bound) (Shape, error) {
 		return target.Shape, nil
 	case *plan.FetchCursor:
 		if p := s.portals[st.Name]; p != nil && !st.Move {
-			return Shape{HasRows: true, Columns: p.shape.Columns}, nil
+			return Shape{HasRows: true, Columns: p.shape.Columns, Origins: p.shape.Origins}, nil
 		}
 	}
 	return Shape{}, nil

@@ -54,6 +54,8 @@ type binder struct {
 	lastShared int
 	// inferred holds the numeric columns whose precision is our own deduction, which clients are not told.
 	inferred tree.ColumnSet
+	// origins holds the columns that repeat those of tables and views.
+	origins map[tree.ColumnID]plan.Origin
 	// subqueryNames holds the names that bound subqueries give a result column.
 	subqueryNames map[*pg.SubLink]string
 	// keepViews leaves views unexpanded, for a tree that is to be stored.
@@ -61,33 +63,38 @@ type binder struct {
 	viewUses  int
 }
 
+func newBinder(c Context, s *parse.Statement) *binder {
+	return &binder{Context: c, source: s, ids: &tree.IDs{}, inferred: tree.ColumnSet{},
+		origins: map[tree.ColumnID]plan.Origin{}, subqueryNames: map[*pg.SubLink]string{}}
+}
+
 // Bind resolves one statement.
 func Bind(s *parse.Statement, c Context) (bound *plan.Bound, err error) {
 	defer pgerr.Recover(&err)
 	defer catch(&err)
 	c.Params = slices.Clone(c.Params)
-	b := &binder{Context: c, source: s, ids: &tree.IDs{}, inferred: tree.ColumnSet{}, subqueryNames: map[*pg.SubLink]string{}}
+	b := newBinder(c, s)
 	statement := b.statement(s.Node)
 	for i, t := range b.Params {
 		if t.Is(types.KindUnknown) {
 			fail(nowhere, pgerr.IndeterminateDatatype, "could not determine data type of parameter $%d", i+1)
 		}
 	}
-	return &plan.Bound{Statement: statement, Params: b.Params, Columns: b.resultOf(statement)}, nil
+	bound = &plan.Bound{Statement: statement, Params: b.Params}
+	if result := resultOf(statement); result != nil {
+		bound.Columns, bound.Origins = b.declaredFields(result.Output()), b.originsOf(result.Output())
+	}
+	return bound, nil
 }
 
-func (b *binder) resultOf(statement plan.Statement) []types.Field {
-	var result *tree.Rel
+func resultOf(statement plan.Statement) *tree.Rel {
 	switch s := statement.(type) {
 	case *plan.Select:
-		result = s.Query
+		return s.Query
 	case *plan.Modify:
-		result = s.Write.Returning
+		return s.Write.Returning
 	}
-	if result == nil {
-		return nil
-	}
-	return b.declaredFields(result.Output())
+	return nil
 }
 
 // declaredFields describes columns with the modifiers that PostgreSQL would report.

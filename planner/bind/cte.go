@@ -158,7 +158,8 @@ func (s *scope) commonTableSource(n *pg.RangeVar) *source {
 		c.uses++
 		rel := &tree.Rel{Op: tree.Shared, Ref: c.ref}
 		for _, column := range c.columns {
-			rel.Columns = append(rel.Columns, s.item(column.Name, column.Ref()).Column())
+			read := s.item(column.Name, column.Ref()).Column()
+			rel.Columns, s.origins[read.ID] = append(rel.Columns, read), s.origins[column.ID]
 		}
 		return sourceOver(n.Relname, rel, rel.Columns)
 	}

@@ -176,7 +176,8 @@ func (s *scope) returning(nodes []*pg.Node, sources []*source, columns []tree.Co
 	var items []tree.Item
 	for _, node := range nodes {
 		for _, t := range level.targetsOf(returningClause, node.GetResTarget()) {
-			items = append(items, s.item(t.name, s.typed(t.expr)))
+			item := s.item(t.name, s.typed(t.expr))
+			items, s.origins[item.ID] = append(items, item), s.originOf(t.expr)
 		}
 	}
 	return (&tree.Rel{Op: tree.Input, Ref: plan.Written, Columns: columns}).Projected(items)

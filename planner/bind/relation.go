@@ -106,11 +106,13 @@ func (s *scope) relationSource(n *pg.RangeVar) *source {
 	case r.view != nil:
 		rel := s.readView(r.view)
 		src = sourceOver(n.Relname, rel, rel.Output())
+		s.noteRelation(r.schema, n.Relname, rel.Output())
 	case r.schema == publicSchema:
 		src = s.tableSource(r.table)
 	default:
 		rel := s.scan(&tree.TableRef{Database: s.Database, Schema: r.schema, Name: n.Relname}, r.table.Columns)
 		src = sourceOver(n.Relname, rel, rel.Columns)
+		s.noteRelation(r.schema, n.Relname, rel.Columns)
 	}
 	src.schema = r.schema
 	return src
@@ -137,6 +139,7 @@ func (b *binder) tableSource(t *schema.Table, others ...schema.Column) *source {
 	rel := b.scan(t.Ref(), slices.Concat(t.Columns, hiddenColumns, others))
 	src := sourceOver(t.Name, rel, rel.Columns[:len(t.Columns)+len(hiddenColumns)])
 	src.table, src.schema = t, publicSchema
+	b.noteRelation(publicSchema, t.Name, rel.Columns[:len(t.Columns)])
 	for i := range hiddenColumns {
 		src.columns[len(t.Columns)+i].system = true
 	}
@@ -148,6 +151,7 @@ func (b *binder) rowSource(name string, t *schema.Table) (*source, []tree.Column
 	columns := b.columnsFor(t.Columns)
 	src := sourceOver(name, nil, columns)
 	src.schema = publicSchema
+	b.noteRelation(publicSchema, t.Name, columns)
 	return src, columns
 }
 

@@ -6,6 +6,7 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
+	"tributary/planner/plan"
 )
 
 // result is a bound query.
@@ -58,8 +59,10 @@ type selection struct {
 	grouping
 	keepUntyped bool
 	// targets are the select list, and after its width what is computed only to sort by.
-	targets    []target
-	width      int
+	targets []target
+	width   int
+	// listed holds the origins of the select list, taken before grouping replaces its expressions.
+	listed     []plan.Origin
 	having     *tree.Expr
 	order      []targetKey
 	distinctOn []int
@@ -69,6 +72,9 @@ func (q *selection) plain(n *pg.SelectStmt) result {
 	rel := q.from(n.FromClause)
 	q.nameWindows(n.WindowClause)
 	buckets := q.selectList(n.TargetList)
+	for _, t := range q.targets {
+		q.listed = append(q.listed, q.originOf(t.expr))
+	}
 	rel = rel.Filtered(q.condition(whereClause, "WHERE", n.WhereClause))
 	q.having = q.condition(havingClause, "HAVING", n.HavingClause)
 	q.orderBy(n.SortClause)
@@ -122,6 +128,9 @@ func (q *selection) finish(rel *tree.Rel, distinct bool, n *pg.SelectStmt) resul
 			t.expr = tree.Null(types.Text)
 		}
 		items[i] = q.item(t.name, q.typed(t.expr))
+	}
+	for i, origin := range q.listed {
+		q.origins[items[i].ID] = origin
 	}
 	rel = rel.Projected(items)
 	columns := rel.Output()

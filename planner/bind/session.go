@@ -62,8 +62,9 @@ func (b *binder) sessionStatement(node *pg.Node) plan.Statement {
 		return &plan.Deallocate{Name: n.DeallocateStmt.Name}
 	case *pg.Node_DeclareCursorStmt:
 		d := n.DeclareCursorStmt
+		query := b.top().query(d.Query.GetSelectStmt())
 		return &plan.Declare{
-			Name: d.Portalname, Query: b.top().query(d.Query.GetSelectStmt()),
+			Name: d.Portalname, Query: query, Columns: b.declaredFields(query.Output()), Origins: b.originsOf(query.Output()),
 			Hold: d.Options&cursorHold != 0, Scroll: d.Options&cursorScroll != 0, Binary: d.Options&cursorBinary != 0,
 		}
 	case *pg.Node_FetchStmt:

@@ -13,7 +13,7 @@ import (
 
 // NewConstraints gives the queries that hold a table's rows to the constraints that it has and old did not.
 func NewConstraints(old, t *schema.Table) []plan.Verification {
-	d := &draft{binder: &binder{ids: &tree.IDs{}, inferred: tree.ColumnSet{}}, Table: t, define: &plan.Define{}, stored: t}
+	d := &draft{binder: newBinder(Context{}, nil), Table: t, define: &plan.Define{}, stored: t}
 	for position, c := range t.Columns {
 		at := old.Position(c.ID)
 		if c.NotNull && (at < 0 || !old.Columns[at].NotNull) {

@@ -67,6 +67,8 @@ type Deallocate struct{ Name string }
 type Declare struct {
 	Name                 string
 	Query                *tree.Rel
+	Columns              []types.Field
+	Origins              []Origin
 	Hold, Scroll, Binary bool
 }
 

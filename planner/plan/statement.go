@@ -13,6 +13,15 @@ type Bound struct {
 	Params    []types.Type
 	// Columns describes the rows of a Select, or of a Modify that has RETURNING.
 	Columns []types.Field
+	// Origins has an element for each column.
+	Origins []Origin
+}
+
+// Origin is the column of a table or a view that a result's column repeats. It is zero for a computed one.
+type Origin struct {
+	Schema, Relation string
+	// Number counts from 1.
+	Number int16
 }
 
 // Statement is one of the types below, or of those in session.go.

@@ -20,8 +20,7 @@ class Metadata extends Account {
         show("keywords", m::getSQLKeywords);
         show("catalogs", () -> rows(m.getCatalogs()).contains("TABLE_CAT=" + c.getCatalog()));
         show("schemas", m::getSchemas);
-        // Sequences are not objects of their own in Tributary.
-        show("tables", () -> m.getTables(null, "public", "%", new String[] {"TABLE", "VIEW", "INDEX", "PARTITIONED TABLE"}));
+        show("tables", () -> m.getTables(null, "public", "%", null));
         show("system tables", () -> m.getTables(null, "pg_catalog", "pg_class", null));
         for (String table : List.of("sensors", "readings", "latest", "absent")) {
             show("columns", () -> m.getColumns(null, "public", table, "%"));
@@ -45,17 +44,31 @@ class Metadata extends Account {
                 show("type", () -> row);
             }
         }
-        for (String sql : List.of("select *, id + 1 as next from sensors", "select * from readings", "select * from latest")) {
+        // A column keeps its table through most of a query, and loses it where it is computed.
+        for (String sql : List.of("select *, id + 1 as next, name::text from sensors", "select * from readings", "select * from latest",
+                "select name, count(*) from sensors group by name order by 2 limit 1",
+                "select distinct on (name) name, id from sensors",
+                "with w as (select name as n from sensors) select n, (select id from sensors) from (select distinct * from w) s",
+                "select * from latest join readings using (sensor) left join sensors on id = sensor",
+                "select sensor from latest full join readings using (sensor)",
+                "select id from sensors union select id from sensors order by 1",
+                "select relname from pg_class",
+                "update sensors set code = 'a' from readings returning name, n, -id",
+                "insert into sensors (name) values ('a') on conflict do nothing returning id",
+                "delete from readings returning ts")) {
             try (PreparedStatement s = c.prepareStatement(sql)) {
                 describe(s.getMetaData());
             }
         }
+        update(c, "declare names cursor with hold for select name, price * 2 from sensors");
+        describe(query(c, "fetch names").getMetaData());
+        update(c, "close names");
     }
 
     static void describe(ResultSetMetaData m) throws Exception {
         for (int column = 1; column <= m.getColumnCount(); column++) {
             int i = column;
-            show("result column", () -> List.of(m.getColumnLabel(i), m.getTableName(i), m.getColumnTypeName(i), m.getColumnClassName(i),
+            show("result column", () -> List.of(m.getColumnLabel(i), m.getTableName(i), m.getColumnTypeName(i), m.getColumnType(i),
                 m.getPrecision(i), m.getScale(i), m.getColumnDisplaySize(i), m.isNullable(i), m.isAutoIncrement(i)));
         }
     }

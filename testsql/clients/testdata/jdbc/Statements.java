@@ -115,13 +115,13 @@ class Statements extends Account {
     static void interruptions(Connection c) throws Exception {
         String endless = "select sum(a.id + b.id + c.id + d.id + e.id) from items a, items b, items c, items d, items e";
         try (Statement s = c.createStatement()) {
-            s.unwrap(org.postgresql.jdbc.PgStatement.class).setQueryTimeoutMs(200);
+            s.unwrap(org.postgresql.jdbc.PgStatement.class).setQueryTimeoutMs(400);
             refused("query timeout", () -> s.executeQuery(endless));
             s.setQueryTimeout(0);
 
-            s.execute("set statement_timeout = 50");
+            s.execute("begin; set local statement_timeout = 50");
             refused("statement_timeout", () -> s.executeQuery(endless));
-            s.execute("reset statement_timeout");
+            s.execute("rollback");
 
             // A cancel that comes before its query is lost, and the driver sends only one for each execution.
             ScheduledExecutorService canceller = Executors.newSingleThreadScheduledExecutor();

@@ -35,7 +35,7 @@ static void rows(void) {
             MUST(SQLColAttribute(s, i, SQL_DESC_NAME, name, sizeof name, NULL, NULL));
             MUST(SQLGetData(s, i, SQL_C_CHAR, value, sizeof value, &length));
             // Each server numbers its own tables.
-            if (strcmp(name, "TABLE_OID") != 0) printf(" %s=%s", name, length == SQL_NULL_DATA ? "NULL" : value);
+            if (strcmp(name, "TABLE OID") != 0) printf(" %s=%s", name, length == SQL_NULL_DATA ? "NULL" : value);
         }
     }
     MUST(SQLFreeStmt(s, SQL_CLOSE));
@@ -131,7 +131,8 @@ static void parameters(void) {
         {SQL_C_CHAR, SQL_VARCHAR, "{\"b\": 1, \"a\": null}", SQL_NTS},
         {SQL_C_CHAR, SQL_VARCHAR, "{1,NULL}", SQL_NTS},
     };
-    run("set time zone 'Asia/Kolkata'");
+    // The driver gives SET no row count.
+    SHOW(SQLExecDirect(s, TEXT("set time zone 'Asia/Kolkata'")));
     run("create table samples (a bool, b int2, c int4, d int8, e real, f float8, g numeric(10,3), h text, i bytea,"
         " j date, k time, l timestamp, m timestamptz, n interval, o uuid, p jsonb, q int[])");
     for (size_t i = 0; i < COUNT(values); i++)
@@ -150,8 +151,11 @@ static void parameters(void) {
     MUST(SQLFreeStmt(s, SQL_RESET_PARAMS));
     run("select * from samples where a is null");
 
+    // The driver can ask for parameters' types only if it prepares statements on the server.
+    SQLUSMALLINT describes;
+    MUST(SQLGetFunctions(connection, SQL_API_SQLDESCRIBEPARAM, &describes));
     MUST(SQLPrepare(s, TEXT(statements[0])));
-    for (size_t i = 1; i <= COUNT(values); i++) {
+    for (size_t i = 1; describes && i <= COUNT(values); i++) {
         SQLSMALLINT type;
         MUST(SQLDescribeParam(s, i, &type, NULL, NULL, NULL));
         printf("parameter %zu: %d\n", i, type);

@@ -9,6 +9,21 @@ type View struct {
 	Name     string `json:"name"`
 	// Query names the view's columns in its output. A view that it reads is a Scan without a generation.
 	Query *tree.Rel `json:"query"`
-	// Text is the query as SQL, to show.
+	// Text is the query as it was written, to show.
 	Text string `json:"text"`
+	// Sources has an entry for each name in Text's FROM clauses, in the order of the text.
+	Sources []ViewSource `json:"sources,omitempty"`
+}
+
+// ViewSource is what a name stood for when a view was created. It is empty for a WITH query or a system catalog.
+type ViewSource struct {
+	// Generation is empty for another view, whose columns have their positions as IDs.
+	Generation tree.Generation `json:"generation,omitempty"`
+	Columns    []SourceColumn  `json:"columns,omitempty"`
+}
+
+// SourceColumn is a column under the name that it had then.
+type SourceColumn struct {
+	ID   tree.AttrID `json:"id"`
+	Name string      `json:"name"`
 }

@@ -11,6 +11,7 @@ import (
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
 	"tributary/gateway/catalog/deparse"
+	"tributary/planner/bind"
 )
 
 // A nodeTree holds an expression printed plainly, then formSeparator, then printed prettily.
@@ -34,7 +35,7 @@ func (s *Snapshot) Definition(of function.Object, id uint32, pretty bool) (strin
 	case of == function.Index && r != nil && r.index != nil:
 		return r.indexDefinition(pretty), true
 	case of == function.View && r != nil && r.view != nil:
-		return r.viewDefinition(), true
+		return s.viewDefinition(r), true
 	case of == function.Constraint && c != nil:
 		return c.definition(s.printing(), pretty), true
 	case of == function.FunctionArguments || of == function.FunctionResult:
@@ -102,12 +103,12 @@ func (r *relation) indexDefinition(pretty bool) string {
 		either(pretty, quote(r.owner.name), public.qualify(r.owner.name)), r.indexColumns())
 }
 
-// viewDefinition is the query as it was written, since the tree no longer has its shape. A system view has none.
-func (r *relation) viewDefinition() string {
+// viewDefinition comes from the query as it was written, since the tree no longer has its shape. A system view has none.
+func (s *Snapshot) viewDefinition(r *relation) string {
 	if r.view == nil {
 		return ""
 	}
-	return " " + strings.TrimSpace(r.view.Text) + ";"
+	return " " + strings.TrimSpace(bind.ViewText(r.view, s.view)) + ";"
 }
 
 // Columns lists the names of a relation's columns.

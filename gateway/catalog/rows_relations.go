@@ -108,7 +108,7 @@ func (s *Snapshot) pgTables(*function.Env) []pgTables {
 
 func (s *Snapshot) pgViews(*function.Env) []pgViews {
 	return each(s.relationsOf(viewKind), func(r *relation) pgViews {
-		return pgViews{Schemaname: r.in.name, Viewname: r.name, Viewowner: s.user, Definition: r.viewDefinition()}
+		return pgViews{Schemaname: r.in.name, Viewname: r.name, Viewowner: s.user, Definition: s.viewDefinition(r)}
 	})
 }
 

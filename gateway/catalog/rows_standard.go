@@ -31,7 +31,7 @@ func (s *Snapshot) infoTables(*function.Env) []infoTables {
 func (s *Snapshot) infoViews(*function.Env) []infoViews {
 	return each(s.relationsOf(viewKind), func(r *relation) infoViews {
 		return infoViews{TableCatalog: s.database, TableSchema: r.in.name, TableName: r.name,
-			ViewDefinition: varchar(r.viewDefinition()), CheckOption: "NONE"}
+			ViewDefinition: varchar(s.viewDefinition(r)), CheckOption: "NONE"}
 	})
 }
 

@@ -61,6 +61,8 @@ type binder struct {
 	// keepViews leaves views unexpanded, for a tree that is to be stored.
 	keepViews bool
 	viewUses  int
+	// named holds, while a view is created, what the name at each place in its text stands for.
+	named map[int32]relation
 }
 
 func newBinder(c Context, s *parse.Statement) *binder {

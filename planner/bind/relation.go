@@ -101,6 +101,9 @@ func (s *scope) relationSource(n *pg.RangeVar) *source {
 		}
 	}
 	r := s.relation(n)
+	if s.named != nil {
+		s.named[n.Location] = r
+	}
 	var src *source
 	switch {
 	case r.view != nil:

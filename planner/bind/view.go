@@ -22,6 +22,7 @@ func (b *binder) createView(n *pg.ViewStmt) plan.Statement {
 	if len(n.Options) > 0 || n.WithCheckOption != pg.ViewCheckOption_NO_CHECK_OPTION {
 		unsupported(nowhere, "a view with options")
 	}
+	b.named = map[int32]relation{}
 	query := b.storing().top().query(n.Query.GetSelectStmt())
 	fields := b.declaredFields(query.Output())
 	if len(n.Aliases) > len(fields) {
@@ -39,7 +40,7 @@ func (b *binder) createView(n *pg.ViewStmt) plan.Statement {
 	}
 	// With only the columns that it uses, the view does not stand in the way of dropping others.
 	view := &schema.View{Database: b.Database, Name: n.View.Relname, Query: rewrite.DropUnused(query.Projected(items))}
-	view.Text, _ = b.source.After()
+	b.recordText(view, n)
 	switch old := b.Catalog.View(b.Database, view.Name); {
 	case old != nil && n.Replace:
 		b.checkReplacement(old, view)
@@ -74,14 +75,17 @@ func readsView(v *schema.View) func(*tree.Rel) bool {
 	return func(scan *tree.Rel) bool { return isViewScan(scan) && scan.Table.Name == v.Name }
 }
 
+func viewColumns(v *schema.View) (columns []schema.Column) {
+	for i, c := range v.Query.Output() {
+		columns = append(columns, schema.Column{ID: tree.AttrID(strconv.Itoa(i)), Name: c.Name, Type: c.Type})
+	}
+	return columns
+}
+
 // readView gives a view's query, or for a stored tree a scan of it whose attributes are its columns' positions.
 func (b *binder) readView(v *schema.View) *tree.Rel {
 	if b.keepViews {
-		var columns []schema.Column
-		for i, c := range v.Query.Output() {
-			columns = append(columns, schema.Column{ID: tree.AttrID(strconv.Itoa(i)), Name: c.Name, Type: c.Type})
-		}
-		return b.scan(&tree.TableRef{Database: v.Database, Name: v.Name}, columns)
+		return b.scan(&tree.TableRef{Database: v.Database, Name: v.Name}, viewColumns(v))
 	}
 	if b.viewUses++; b.viewUses > maxViewUses {
 		fail(nowhere, pgerr.InvalidObjectDefinition, `view "%s" reads itself, or too many other views`, v.Name)

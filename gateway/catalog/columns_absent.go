@@ -222,3 +222,16 @@ type pgSeclabel struct {
 	Objsubid         int32
 	Provider, Label  string
 }
+
+type pgUserMappings struct {
+	Umid, Srvid oid
+	Srvname     name
+	Umuser      oid
+	Usename     name
+	Umoptions   []string
+}
+
+type pgLargeobjectMetadata struct {
+	Oid, Lomowner oid
+	Lomacl        []aclitem
+}

@@ -73,6 +73,8 @@ func init() {
 		declare(pgCatalog, "pg_default_acl", 826, tableKind, none[pgDefaultAcl]),
 		declare(pgCatalog, "pg_shdepend", 1214, tableKind, none[pgShdepend]),
 		declare(pgCatalog, "pg_seclabel", 3596, tableKind, none[pgSeclabel]),
+		declare(pgCatalog, "pg_user_mappings", 12327, viewKind, none[pgUserMappings]),
+		declare(pgCatalog, "pg_largeobject_metadata", 2995, tableKind, none[pgLargeobjectMetadata]),
 
 		declare(informationSchema, "referential_constraints", 13339, viewKind, none[infoReferentialConstraints]),
 		declare(informationSchema, "triggers", 13440, viewKind, none[infoTriggers]),

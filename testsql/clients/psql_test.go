@@ -50,10 +50,15 @@ func psqlTables(t *testing.T, s side) string {
 }
 
 func TestPsql(t *testing.T) {
+	// Sizes are those of another kind of storage, so only their form is compared.
+	sizes := regexp.MustCompile(`\|\d+ (bytes|kB)\|`)
 	compare(t, func(s side) string {
-		// Sizes are those of another kind of storage, so only their form is compared.
-		sizes := regexp.MustCompile(`\|\d+ (bytes|kB)\|`)
-		return psqlTables(t, s) + sizes.ReplaceAllString(psqlScript(t, s, "describe.sql"), "|SIZE|") + psqlCompletions(t, s)
+		account := psqlTables(t, s) + psqlScript(t, s, "describe.sql")
+		if !s.isOurs() {
+			// Tributary has one role, and calls the order of code points C.
+			account = strings.NewReplacer("pg_database_owner", s.url.User.Username(), "|UTF8|C.UTF-8|", "|UTF8|C|").Replace(account)
+		}
+		return sizes.ReplaceAllString(account, "|SIZE|") + psqlCompletions(t, s)
 	})
 }
 

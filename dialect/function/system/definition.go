@@ -34,6 +34,7 @@ func definitions() []*function.Function {
 		absent("pg_get_ruledef", oid),
 		absent("pg_get_ruledef", oid, flag),
 		absent("pg_get_partkeydef", oid),
+		absent("pg_get_function_sqlbody", oid),
 		absent("pg_get_statisticsobjdef", oid),
 		absent("pg_get_statisticsobjdef_columns", oid),
 	}

@@ -24,6 +24,9 @@ func objects() []*function.Function {
 		visibility("pg_table_is_visible", types.KindRegclass),
 		visibility("pg_type_is_visible", types.KindRegtype),
 		visibility("pg_function_is_visible", types.KindRegproc),
+		// There are no statistics objects, and of one that does not exist the answer is NULL.
+		local("pg_statistics_obj_is_visible", function.Of(types.OID), types.Bool,
+			func(*function.Call, []types.Value) (types.Value, error) { return types.Null, nil }),
 	}
 	for _, t := range function.Of(types.Regclass, types.Regtype, types.Regproc, types.Regnamespace, types.Regrole) {
 		list = append(list, local("to_"+string(t.Kind), function.Of(types.Text), t, lookUp))

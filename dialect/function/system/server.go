@@ -5,7 +5,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
+	"tributary/dialect/datetime"
 	"tributary/dialect/function"
 	"tributary/dialect/identifier"
 	"tributary/dialect/types"
@@ -33,6 +35,12 @@ func server() []*function.Function {
 		{Name: "pg_get_keywords", Result: types.Record, Rows: keywords, Columns: []types.Field{
 			{Name: "word", Type: types.Text}, {Name: "catcode", Type: types.Char}, {Name: "barelabel", Type: types.Bool},
 			{Name: "catdesc", Type: types.Text}, {Name: "baredesc", Type: types.Text}}},
+		{Name: "pg_timezone_names", Result: types.Record, Volatility: function.Stable, Rows: zoneNames, Columns: []types.Field{
+			{Name: "name", Type: types.Text}, {Name: "abbrev", Type: types.Text}, {Name: "utc_offset", Type: types.Interval},
+			{Name: "is_dst", Type: types.Bool}}},
+		// There are only the built-in tablespaces, which have no location of their own.
+		local("pg_tablespace_location", function.Of(types.OID), types.Text,
+			func(*function.Call, []types.Value) (types.Value, error) { return types.NewStr(""), nil }),
 	}
 }
 
@@ -57,6 +65,18 @@ func keywords(*function.Call, []types.Value) iter.Seq2[[]types.Value, error] {
 			}
 			if !yield([]types.Value{types.NewStr(word), types.NewStr(string(rune(category))), types.NewBool(bare),
 				types.NewStr(categoryDescriptions[category]), types.NewStr(label)}, nil) {
+				return
+			}
+		}
+	}
+}
+
+func zoneNames(c *function.Call, _ []types.Value) iter.Seq2[[]types.Value, error] {
+	return func(yield func([]types.Value, error) bool) {
+		for _, z := range datetime.Zones() {
+			offset := datetime.Interval{Micros: z.Offset(c.Now) * time.Second.Microseconds()}
+			if !yield([]types.Value{types.NewStr(z.Name()), types.NewStr(z.Abbreviation(c.Now)), types.NewInterval(offset),
+				types.NewBool(z.IsDaylight(c.Now))}, nil) {
 				return
 			}
 		}

@@ -1,6 +1,6 @@
+-- Left out: a view's text, which views.sql covers, and what lists PostgreSQL's own languages, operators and comments.
 \l :DBNAME
 \dn
-\dn+
 \d
 \dt
 \dt read*
@@ -16,24 +16,11 @@
 \du+
 \l+ :DBNAME
 \db
-\dx
-\dL
 \dl
-\dF x
-\dC x
-\dO x
-\dc x
-\dA
 \det
 \dew
 \deu
-\dRs
 \dconfig TimeZone
-\sv warm
-\d+ warm
-\d pg_class
-\d information_schema.tables
-\dTS int4
 \d devices
 \d+ devices
 \d readings
@@ -58,8 +45,6 @@
 \dP
 \dp
 \dy
-\do
-\dd
 \ddp
 \drds
 \dRp

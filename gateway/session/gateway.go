@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tributary/dialect/pgerr"
+	"tributary/gateway/catalog"
 	"tributary/gateway/fanout"
 	"tributary/gossip"
 	"tributary/ledger"
@@ -22,6 +23,7 @@ type Gateway struct {
 
 	connected connected
 	backends  backends
+	catalogs  catalog.Cache
 }
 
 // View is the ledger as it is now.

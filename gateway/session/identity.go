@@ -32,7 +32,7 @@ func (s *Session) catalog() *catalog.Snapshot {
 		view = s.view()
 	}
 	if i := &s.identity; i.Snapshot == nil || !i.Describes(view) {
-		i.Snapshot = catalog.New(view, i.database, i.user, i.settings, activity{s})
+		i.Snapshot = s.gateway.catalogs.Share(catalog.New(view, i.database, i.user, i.settings, activity{s}))
 	}
 	return s.identity.Snapshot
 }

@@ -64,6 +64,17 @@ func lines(result *pgconn.Result, without string) (list []string) {
 	return slices.Sorted(slices.Values(list))
 }
 
+// columns prints a result's names and types.
+func columns(result *pgconn.Result) (list []string) {
+	for _, f := range result.FieldDescriptions {
+		if f.DataTypeOID == pgtype.InetOID { // there is no such type here
+			f.DataTypeOID = pgtype.TextOID
+		}
+		list = append(list, fmt.Sprint(f.Name, " ", f.DataTypeOID, f.DataTypeSize, f.TypeModifier))
+	}
+	return list
+}
+
 func compare(t *testing.T, what string, got, want []string) {
 	t.Helper()
 	if len(want) == 0 || !slices.Equal(got, want) {
@@ -81,16 +92,8 @@ func TestColumnsArePostgres(t *testing.T) {
 		t.Fatal("pg_class lists no system relation")
 	}
 	for _, relation := range relations {
-		describe := func(conn *pgconn.PgConn) (list []string) {
-			for _, f := range ask(t, conn, fmt.Sprintf("select * from %s", relation[0])).FieldDescriptions {
-				if f.DataTypeOID == pgtype.InetOID { // there is no such type here
-					f.DataTypeOID = pgtype.TextOID
-				}
-				list = append(list, fmt.Sprint(f.Name, " ", f.DataTypeOID, f.DataTypeSize, f.TypeModifier))
-			}
-			return list
-		}
-		compare(t, string(relation[0]), describe(s.ours), describe(s.postgres))
+		all := fmt.Sprintf("select * from %s", relation[0])
+		compare(t, string(relation[0]), columns(ask(t, s.ours, all)), columns(ask(t, s.postgres, all)))
 	}
 }
 
@@ -132,6 +135,14 @@ var comparisons = []struct{ sql, without string }{
 	{"select * from information_schema.check_constraints where constraint_schema = 'public'", catalogs + " constraint_name"},
 	{"select * from information_schema.key_column_usage where table_schema = 'public'", catalogs},
 	{"select * from information_schema.constraint_column_usage where table_schema = 'public'", catalogs},
+	{"select * from information_schema.sequences", "sequence_catalog"},
+	{"select *, grantee = user as own from information_schema.table_privileges where table_schema = 'public'", catalogs + " grantor grantee"},
+	{"select * from information_schema.role_table_grants where table_name = 'users'", catalogs + " grantor grantee"},
+	{"select * from information_schema.column_privileges where table_schema = 'public'", catalogs + " grantor grantee"},
+	{"select * from information_schema.role_column_grants where table_name = 'users'", catalogs + " grantor grantee"},
+	{"select * from information_schema.routines r left join information_schema.parameters using (specific_name)" +
+		" where routine_name in ('initcap', 'bool_and', 'row_number', 'make_date', 'string_to_array', 'cardinality', 'pg_table_size')",
+		catalogs + " specific_catalog routine_catalog type_udt_catalog specific_name routine_definition"},
 }
 
 // subsets are queries of which PostgreSQL has more rows. Each of ours must be among them.

@@ -74,3 +74,23 @@ type infoCharacterSets struct {
 	CharacterSetCatalog, CharacterSetSchema, CharacterSetName, CharacterRepertoire, FormOfUse name
 	DefaultCollateCatalog, DefaultCollateSchema, DefaultCollateName                           name
 }
+
+type infoSequences struct {
+	SequenceCatalog, SequenceSchema, SequenceName         name
+	DataType                                              varchar
+	NumericPrecision, NumericPrecisionRadix, NumericScale *int32
+	StartValue, MinimumValue, MaximumValue, Increment     varchar
+	CycleOption                                           yesOrNo
+}
+
+type infoTablePrivileges struct {
+	Grantor, Grantee, TableCatalog, TableSchema, TableName name
+	PrivilegeType                                          varchar
+	IsGrantable, WithHierarchy                             yesOrNo
+}
+
+type infoColumnPrivileges struct {
+	Grantor, Grantee, TableCatalog, TableSchema, TableName, ColumnName name
+	PrivilegeType                                                      varchar
+	IsGrantable                                                        yesOrNo
+}

@@ -42,6 +42,13 @@ func init() {
 		declare(informationSchema, "constraint_column_usage", 13300, viewKind, (*Snapshot).infoConstraintColumnUsage),
 		declare(informationSchema, "check_constraints", 13260, viewKind, (*Snapshot).infoCheckConstraints),
 		declare(informationSchema, "character_sets", 13250, viewKind, (*Snapshot).infoCharacterSets),
+		declare(informationSchema, "sequences", 13386, viewKind, (*Snapshot).infoSequences),
+		declare(informationSchema, "routines", 13377, viewKind, (*Snapshot).infoRoutines),
+		declare(informationSchema, "parameters", 13334, viewKind, (*Snapshot).infoParameters),
+		declare(informationSchema, "table_privileges", 13416, viewKind, (*Snapshot).infoTablePrivileges),
+		declare(informationSchema, "role_table_grants", 13421, viewKind, (*Snapshot).infoTablePrivileges),
+		declare(informationSchema, "column_privileges", 13285, viewKind, (*Snapshot).infoColumnPrivileges),
+		declare(informationSchema, "role_column_grants", 13344, viewKind, (*Snapshot).infoColumnPrivileges),
 
 		declare(pgCatalog, "pg_description", 2609, tableKind, none[pgDescription]),
 		declare(pgCatalog, "pg_shdescription", 2396, tableKind, none[pgShdescription]),

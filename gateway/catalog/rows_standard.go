@@ -139,3 +139,16 @@ func (s *Snapshot) infoConstraintColumnUsage(*function.Env) (list []infoConstrai
 	}
 	return list
 }
+
+// infoSequences leaves out those of identity columns, as the standard does.
+func (s *Snapshot) infoSequences(*function.Env) (list []infoSequences) {
+	for _, r := range s.relationsOf(sequenceKind) {
+		if c := r.owner.columns[r.keys[0]-1]; !c.isIdentity() {
+			_, greatest := c.Type.Range()
+			list = append(list, infoSequences{SequenceCatalog: s.database, SequenceSchema: r.in.name, SequenceName: r.name, DataType: varchar(c.Type.String()),
+				NumericPrecision: new(binaryDigits[c.Type.Kind]), NumericPrecisionRadix: new(int32(2)), NumericScale: new(int32),
+				StartValue: "1", MinimumValue: "1", MaximumValue: varchar(strconv.FormatInt(greatest, 10)), Increment: "1"})
+		}
+	}
+	return list
+}

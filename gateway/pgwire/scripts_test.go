@@ -205,6 +205,75 @@ var scripts = map[string][]step{
 		pipeline(run("select 1")),
 		pipeline(run("rollback to s"), run("commit")),
 	},
+	"a pool cleans a connection": simple(`
+		set application_name = 'used'; prepare p as select 1; declare h cursor with hold for select 1
+		select pg_advisory_unlock_all(); close all; unlisten *; reset all
+		fetch h
+		set session authorization default; discard temp; discard sequences; discard plans; execute p
+		begin; discard all
+		rollback
+		discard all
+		execute p`),
+	"probes fail cleanly": simple(`
+		select top 1 * from t
+		select * from t limit 0
+		select * from (select 1 as a) "probe" where 0 = 1
+		drop table "#probe"
+		select {fn now()}`),
+	"statements and cursors are listed": slices.Concat([]step{
+		{parse("wire", "select $1::text, $2 + 1.5"), parse("none", ""), parse("", "select 2"), sync},
+		{query("begin")},
+		{bind("p", "wire", "a", "1"), sync},
+	}, simple(`
+		prepare q (int) as select $1
+		execute q (1); execute q (2)
+		select name, statement, parameter_types, from_sql, prepare_time <= clock_timestamp() from pg_prepared_statements order by 1
+		select custom_plans from pg_prepared_statements where from_sql
+		declare h binary no scroll cursor with hold for select 1
+		declare s scroll cursor for select 2
+		select name, statement, is_holdable, is_binary, is_scrollable, creation_time >= now() from pg_cursors order by 1
+		commit; deallocate wire
+		select name from pg_cursors union all select name from pg_prepared_statements order by 1`)),
+	"held cursors": slices.Concat(simple(`
+		declare h scroll cursor with hold for select id from t order by id
+		delete from t where id = 2; fetch 2 h
+		begin; fetch h; select 1 / 0
+		fetch h
+		rollback; fetch first h
+		begin; declare lost cursor with hold for select 1; rollback; fetch lost
+		begin; savepoint s; declare lost cursor with hold for select 1; rollback to s; commit; fetch lost
+		begin; insert into t values (5); declare bad cursor with hold for select 1 / (id - 5) from t order by id; commit
+		rollback; fetch bad`), []step{
+		{parse("", "fetch 1 from h"), statement(""), formats(bind("", ""), nil, []int16{1}), execute("", 0), portal("h"), execute("h", 1), sync},
+		{parse("", "declare c cursor with hold for select note from t where id = $1"), bind("", "", "1"), execute("", 0), sync},
+		{query("fetch all c")},
+	}),
+	"aborted transactions": {
+		{parse("s", all), parse("end", "commit"), parse("nothing", ""), parse("w", "delete from t"), sync},
+		{query("begin")},
+		{bind("p", "s"), execute("p", 1), sync},
+		{query("select 1 / 0")},
+		{parse("", "select 1"), sync},
+		{bind("", "s"), sync},
+		{statement("s"), sync},
+		{statement("w"), sync},
+		{statement("end"), sync},
+		{portal("p"), sync},
+		{execute("p", 1), sync},
+		{&pgproto3.Close{ObjectType: 'P', Name: "p"}, sync},
+		{query("show timezone")},
+		{query("deallocate s")},
+		{bind("", "end"), execute("", 0), bind("", "s"), execute("", 0), sync},
+	},
+	"timeouts": {
+		{query("set statement_timeout = '1min'; begin; insert into t values (4); savepoint s; set local statement_timeout = 50")},
+		{query("select from pg_sleep(60)")},
+		{query("rollback to s; show statement_timeout; commit")},
+		pipeline(run("insert into t values (5)"), run("set local statement_timeout = 50"), run("select pg_sleep(60)"), run("select 1")),
+		{query("set statement_timeout = -1")},
+		{query("set statement_timeout = 'soon'")},
+		{query("reset statement_timeout; show statement_timeout")},
+	},
 	"changed definitions": {
 		{parse("star", all), parse("id", "select id from t order by id"), sync},
 		{query("alter table t add column extra int")},

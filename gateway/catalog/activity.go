@@ -55,7 +55,7 @@ type pgStatActivity struct {
 	XactStart, QueryStart, StateChange *timestamptz
 	WaitEventType, WaitEvent, State    string
 	BackendXid, BackendXmin            *xid
-	QueryId                            *int64 //nolint:revive,staticcheck // The column's name is made from it.
+	QueryId                            *int64
 	Query                              *string
 	BackendType                        string
 }
@@ -64,7 +64,7 @@ type pgPreparedStatements struct {
 	Name, Statement           *string
 	PrepareTime               timestamptz
 	ParameterTypes            []regtype
-	FromSql                   bool //nolint:revive,staticcheck // The column's name is made from it.
+	FromSql                   bool
 	GenericPlans, CustomPlans int64
 }
 

@@ -69,6 +69,15 @@ func TestStartUp(t *testing.T) {
 	}
 }
 
+func TestOtherMajorVersionsAreRefused(t *testing.T) {
+	_, url := loneNode(t)
+	for _, major := range []uint32{2, 4} {
+		c := dial(t, url)
+		c.startup.ProtocolVersion = major << 16
+		expect(t, c.exchange(step{c.startup}), "FATAL 0A000 at 0", "EOF")
+	}
+}
+
 func TestAMalformedMessageEndsOnlyItsConnection(t *testing.T) {
 	_, url := loneNode(t)
 	bystander := connect(t, url)

@@ -95,7 +95,7 @@ func (c *conn) describe(m *pgproto3.Describe) error {
 	var shape session.Shape
 	switch m.ObjectType {
 	case 'S':
-		prepared, err := c.session.Prepared(m.Name)
+		prepared, err := c.session.DescribePrepared(m.Name)
 		if err != nil {
 			return err
 		}

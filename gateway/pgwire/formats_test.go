@@ -50,6 +50,15 @@ func TestEveryTypeTravelsInBothFormats(t *testing.T) {
 		sent := echo(t, typ, value, text, binary)
 		echo(t, typ, sent, binary, text)
 		echo(t, typ, sent, binary, binary)
+		// Bytes that are cut short, or too many, are another value or an error.
+		for _, damaged := range []string{sent[:max(len(sent)-1, 0)], sent + "\x01"} {
+			messages := step{formats(bind("", "", damaged), []int16{binary}, nil), execute("", 0), sync}
+			got, want := ours.exchange(messages), theirs.exchange(messages)
+			// PostgreSQL has several codes for this.
+			if !slices.Equal(got, want) && (!strings.HasPrefix(want[0], "ERROR") || !strings.HasPrefix(got[0], "ERROR 22") && !strings.HasPrefix(got[0], "ERROR 08P01")) {
+				t.Errorf("%s %q:\n got %q\nwant %q", typ, damaged, got, want)
+			}
+		}
 	}
 	for _, kind := range types.Kinds() {
 		t.Run(string(kind), func(t *testing.T) {

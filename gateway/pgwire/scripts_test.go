@@ -209,7 +209,7 @@ var scripts = map[string][]step{
 		set application_name = 'used'; prepare p as select 1; declare h cursor with hold for select 1
 		select pg_advisory_unlock_all(); close all; unlisten *; reset all
 		fetch h
-		set session authorization default; discard temp; discard sequences; discard plans; execute p
+		set session authorization default; reset session authorization; reset role; set role none; discard temp; discard sequences; discard plans; execute p
 		begin; discard all
 		rollback
 		discard all
@@ -242,8 +242,8 @@ var scripts = map[string][]step{
 		rollback; fetch first h
 		begin; declare lost cursor with hold for select 1; rollback; fetch lost
 		begin; savepoint s; declare lost cursor with hold for select 1; rollback to s; commit; fetch lost
-		begin; insert into t values (5); declare bad cursor with hold for select 1 / (id - 5) from t order by id; commit
-		rollback; fetch bad`), []step{
+		begin; insert into t values (5); declare bad cursor with hold for select 1 / (n - 50000) from generate_series(1, 50000) n; commit
+		fetch bad`), []step{
 		{parse("", "fetch 1 from h"), statement(""), formats(bind("", ""), nil, []int16{1}), execute("", 0), portal("h"), execute("h", 1), sync},
 		{parse("", "declare c cursor with hold for select note from t where id = $1"), bind("", "", "1"), execute("", 0), sync},
 		{query("fetch all c")},

@@ -186,6 +186,14 @@ func (s *Session) Prepared(name string) (*Prepared, error) {
 	return p, s.resolve(p)
 }
 
+// DescribePrepared is Prepared, but as in PostgreSQL even a failed transaction can describe a statement that gives no rows.
+func (s *Session) DescribePrepared(name string) (*Prepared, error) {
+	if p := s.prepared[name]; p != nil && !p.HasRows && s.Status() == Failed {
+		return p, nil
+	}
+	return s.Prepared(name)
+}
+
 // ClosePrepared forgets a statement, if there is one of that name. Its portals live on.
 func (s *Session) ClosePrepared(name string) { delete(s.prepared, name) }
 

@@ -6,6 +6,9 @@ import (
 	"testing"
 
 	"tributary/dialect/pgerr"
+	"tributary/internal/node"
+	"tributary/internal/node/nodetest"
+	"tributary/operator/columnar"
 )
 
 func (c client) number(sql string) int64 {
@@ -47,4 +50,12 @@ func TestSizesAreSummedOverClustersAndPartitions(t *testing.T) {
 	}
 	c.fails("select pg_table_size(oid) from pg_class", pgerr.CannotConnectNow, `cluster "b"`)
 	c.fails("select pg_database_size('postgres')", pgerr.CannotConnectNow, `cluster "b"`)
+}
+
+func TestATablesSizeCountsItsCopies(t *testing.T) {
+	for mode, copied := range map[columnar.Mode]string{columnar.Always: "t", columnar.Off: "f"} {
+		c := connect(t, nodetest.Start(t, node.Config{Name: "lone", Copies: mode}))
+		c.run("create table t as select generate_series(1, 20) n")
+		c.expect("select pg_table_size('t') > pg_relation_size('t')", copied)
+	}
 }

@@ -27,6 +27,21 @@ func refused(name, value string) *pgerr.Error {
 
 func anyText(_ *Values, _, value string) (string, error) { return value, nil }
 
+// sameUser takes only the session's own user, which lets a pool reset what it never set.
+func sameUser(v *Values, name, value string) (string, error) {
+	if value != v.changed[name] {
+		return "", refused(name, value)
+	}
+	return value, nil
+}
+
+func noRole(_ *Values, name, value string) (string, error) {
+	if value != "none" {
+		return "", refused(name, value)
+	}
+	return value, nil
+}
+
 func cluster(v *Values, _, value string) (string, error) {
 	v.Cluster = value
 	return value, nil

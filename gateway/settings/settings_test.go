@@ -32,6 +32,7 @@ func TestValuesAreReadAsPostgreSQLReadsThem(t *testing.T) {
 		"search_path":                   {"public", `"$user", public, other`},
 		"TimeZone":                      {"europe/berlin", "GMT-05:30", "Mars/Olympus"},
 		"server_version":                {"16"},
+		"role":                          {"none"},
 		"no_such_setting":               {"1"},
 		"app.tenant":                    {"seven"},
 	} {
@@ -70,6 +71,8 @@ func TestWhatCannotBeHonouredIsRefused(t *testing.T) {
 		{"standard_conforming_strings", "off", pgerr.FeatureNotSupported},
 		{"search_path", "other", pgerr.FeatureNotSupported},
 		{"idle_in_transaction_session_timeout", "1s", pgerr.FeatureNotSupported},
+		{"session_authorization", "other", pgerr.FeatureNotSupported},
+		{"role", "other", pgerr.FeatureNotSupported},
 		{Isolation, "serializable", pgerr.FeatureNotSupported},
 		{DefaultIsolation, "repeatable read", pgerr.FeatureNotSupported},
 		{Cluster, "b", pgerr.InvalidParameterValue},

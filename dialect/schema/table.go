@@ -62,6 +62,8 @@ func Keyable(t types.Type) bool {
 type IndexColumn struct {
 	ID         tree.AttrID `json:"id"`
 	Descending bool        `json:"descending,omitempty"`
+	// NullsMoved is NULLS FIRST when ascending and NULLS LAST when descending. It is only shown: stores keep their own order.
+	NullsMoved bool `json:"nulls_moved,omitempty"`
 }
 
 // Check is a CHECK constraint. In Expr, column n reads the table's column Reads[n-1].

@@ -94,7 +94,9 @@ func (c *constraint) definition(context types.Context, pretty bool) string {
 
 func (r *relation) indexColumns() string {
 	return strings.Join(each(r.columns, func(c *column) string {
-		return quote(c.Name) + either(r.index.Columns[c.number-1].Descending, " DESC", "")
+		key := r.index.Columns[c.number-1]
+		nulls := either(key.Descending, " NULLS LAST", " NULLS FIRST")
+		return quote(c.Name) + either(key.Descending, " DESC", "") + either(key.NullsMoved, nulls, "")
 	}), ", ")
 }
 

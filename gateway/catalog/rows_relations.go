@@ -56,8 +56,12 @@ func (s *Snapshot) pgAttrdef(*function.Env) (list []pgAttrdef) {
 	return list
 }
 
+func indexOption(c schema.IndexColumn) int16 {
+	const descending, nullsFirst = 1, 2
+	return either[int16](c.Descending, descending, 0) | either[int16](c.Descending != c.NullsMoved, nullsFirst, 0)
+}
+
 func (s *Snapshot) pgIndex(*function.Env) []pgIndex {
-	const descendingNullsFirst = 3
 	return each(s.relationsOf(indexKind), func(r *relation) pgIndex {
 		count := int16(len(r.keys))
 		return pgIndex{Indexrelid: r.oid, Indrelid: r.owner.oid, Indnatts: count, Indnkeyatts: count,
@@ -65,7 +69,7 @@ func (s *Snapshot) pgIndex(*function.Env) []pgIndex {
 			Indisvalid: true, Indisready: true, Indislive: true, Indkey: r.keys,
 			Indcollation: each(r.columns, func(c *column) oid { return collationOf(c.Type) }),
 			Indclass:     each(r.columns, func(c *column) oid { return operatorClassOf(c.Type) }),
-			Indoption:    each(r.index.Columns, func(c schema.IndexColumn) int16 { return either[int16](c.Descending, descendingNullsFirst, 0) })}
+			Indoption:    each(r.index.Columns, indexOption)}
 	})
 }
 

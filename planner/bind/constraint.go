@@ -176,7 +176,11 @@ func (b *binder) createIndex(n *pg.IndexStmt) plan.Statement {
 			fail(nowhere, pgerr.UndefinedColumn, `column "%s" does not exist`, element.Name)
 		}
 		columns = append(columns, element.Name)
-		index.Columns = append(index.Columns, schema.IndexColumn{ID: t.Columns[position].ID, Descending: element.Ordering == pg.SortByDir_SORTBY_DESC})
+		c := schema.IndexColumn{ID: t.Columns[position].ID, Descending: element.Ordering == pg.SortByDir_SORTBY_DESC}
+		if nulls := element.NullsOrdering; nulls != pg.SortByNulls_SORTBY_NULLS_DEFAULT {
+			c.NullsMoved = (nulls == pg.SortByNulls_SORTBY_NULLS_FIRST) != c.Descending
+		}
+		index.Columns = append(index.Columns, c)
 	}
 	b.revise(define, t).addIndex(index, columns)
 	return define

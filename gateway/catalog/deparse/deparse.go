@@ -106,6 +106,9 @@ func (p printer) phrase(e *tree.Expr) phrase {
 	case tree.OpIsNull:
 		return phrase{p.within(e.Args[0], atom) + " IS NULL", operation}
 	case tree.OpNotDistinct:
+		if test, ok := p.truthTest(e, " IS "); ok {
+			return test
+		}
 		return phrase{"NOT " + p.within(tree.Not(e), not), not}
 	case tree.OpIn:
 		return p.membership(e, "= ANY")
@@ -113,6 +116,9 @@ func (p printer) phrase(e *tree.Expr) phrase {
 		p.columns[e.Column] = phrase{"ANY (" + p.whole(e.Args[0]) + ")", atom}
 		return phrase{p.phrase(e.Args[1]).text, quantified}
 	case tree.OpCase:
+		if isNullIf(e.Args) {
+			return phrase{"NULLIF(" + p.whole(e.Args[2]) + ", " + p.whole(unwidened(e.Args[0].Args[1])) + ")", atom}
+		}
 		return phrase{p.conditional(e.Args), atom}
 	case tree.OpCoalesce:
 		return phrase{"COALESCE(" + p.list(e.Args) + ")", atom}
@@ -138,7 +144,15 @@ func (p printer) negation(e *tree.Expr) phrase {
 	case tree.OpIsNull:
 		return phrase{p.within(e.Args[0], atom) + " IS NOT NULL", operation}
 	case tree.OpNotDistinct:
+		if test, ok := p.truthTest(e, " IS NOT "); ok {
+			return test
+		}
 		return p.comparison("IS DISTINCT FROM", e.Args)
+	case tree.OpAnyElement:
+		if test := e.Args[1]; test.Op == tree.OpEq {
+			p.columns[e.Column] = phrase{"ALL (" + p.whole(e.Args[0]) + ")", atom}
+			return phrase{p.comparison(string(tree.OpNe), test.Args).text, quantified}
+		}
 	case tree.OpIn:
 		return p.membership(e, "<> ALL")
 	}
@@ -177,7 +191,11 @@ func (p printer) call(e *tree.Expr) phrase {
 	case name == "array_element":
 		return phrase{p.within(e.Args[0], atom) + "[" + p.joined(e.Args[1:], "][", quantified) + "]", atom}
 	case name == "extract" && e.Args[0].Op == tree.OpConst:
-		return phrase{"EXTRACT(" + e.Args[0].Value.Str() + " FROM " + p.whole(e.Args[1]) + ")", atom}
+		return phrase{"EXTRACT(" + e.Args[0].Value.Str() + " FROM " + p.asWritten(e.Args[1]) + ")", atom}
+	case name == "position":
+		return phrase{"POSITION((" + p.asWritten(e.Args[1]) + ") IN (" + p.asWritten(e.Args[0]) + "))", atom}
+	case name == "btrim" && len(e.Args) == 1:
+		return phrase{"TRIM(BOTH FROM " + p.asWritten(e.Args[0]) + ")", atom}
 	case name == "current_user":
 		return phrase{"CURRENT_USER", atom}
 	case name == "greatest", name == "least":

@@ -27,6 +27,9 @@
 \d+ readings
 \d "Odd Name"
 \d+ "Odd Name"
+\d checked
+select pg_get_constraintdef(oid) from pg_constraint where conrelid = 'checked'::regclass order by conname;
+select indoption from pg_index where indrelid = 'checked'::regclass;
 \d warm
 \d devices_pkey
 \d+ readings_ts_device_idx

@@ -26,4 +26,12 @@ create index on readings (ts desc, device);
 create table "Odd Name" ("select" smallserial, "Two Words" time(0), gone int, primary key ("select", "Two Words"));
 alter table "Odd Name" drop column gone;
 create unique index "Odd Index" on "Odd Name" ("Two Words");
+create table checked (
+  a int check (a <> all (array[1, 2]) and a not in (7, 8) and nullif(a, 0) > 1),
+  b boolean check (b is not true or (a > 3) is false),
+  c varchar(9) check (trim(c) <> '' and position('a' in c) > 0 and c in ('a', 'b') and nullif(c, '') is not null),
+  d numeric(5,2) check (nullif(d, 0) is distinct from 1 and coalesce(d, 0) < 9),
+  e jsonb check (e ? 'a' and e ->> 'b' ~ '^x')
+);
+create index on checked (a nulls first, b desc nulls last, c nulls last, d desc nulls first);
 create view warm as select device, max(temp) as temp from readings where temp > 20 group by device;

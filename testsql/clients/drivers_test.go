@@ -160,6 +160,7 @@ func TestLibPQ(t *testing.T) {
 	})
 }
 
+//nolint:rowserrcheck // show checks it.
 func libPQAccount(t *testing.T, s side, options string) string {
 	log := &driverLog{t: t}
 	connector, err := pq.NewConnector(s.url.String() + "&timezone=Europe/Berlin" + options)

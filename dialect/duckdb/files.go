@@ -28,13 +28,14 @@ const rowGroupSize = 8192
 
 // Saving makes a query of so many columns write its rows to a file, in their order, and give only their number.
 // Values keep their physical types, all of which Parquet holds exactly, but for the sign of a zero.
+// There are no Bloom filters, as DuckDB misses a BLOB in them, and 0 when it looks for -0.
 func Saving(sql string, columns int, path string) string {
 	names := make([]string, columns)
 	for i := range names {
 		names[i] = string(FileColumn(i).ID)
 	}
 	return "COPY (SELECT * FROM (" + sql + ") AS saved(" + commas(names) + ")) TO " + quote(path) +
-		" (FORMAT parquet, COMPRESSION lz4_raw, ROW_GROUP_SIZE " + strconv.Itoa(rowGroupSize) + ")"
+		" (FORMAT parquet, COMPRESSION lz4_raw, WRITE_BLOOM_FILTER false, ROW_GROUP_SIZE " + strconv.Itoa(rowGroupSize) + ")"
 }
 
 func (r *renderer) files(q *tree.Rel) relation {

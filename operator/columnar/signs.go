@@ -9,8 +9,8 @@ import (
 	"tributary/dialect/types"
 )
 
-// Parquet's dictionaries take -0 for 0, while its Bloom filters tell them apart. So no file holds
-// a -0: a column that has had one holds 0 in its place, and one more column says where that is.
+// Parquet's dictionaries take -0 for 0. So no file holds a -0: a
+// column that has had one holds 0 in its place, and one more column says where that is.
 
 var negativeZero = types.NewFloat(math.Copysign(0, -1))
 

@@ -28,7 +28,7 @@ type RangeReader interface {
 
 // RangeWriter is the Writer of a store that can watch ranges.
 type RangeWriter interface {
-	// List begins to watch a span, and gives the range's ID.
+	// List begins to watch a span, in place of any ranges that overlap it, and gives the range's ID.
 	List(table string, s Span, note string) (int64, error)
 	// Unlist removes a range, and reports whether it was still listed.
 	Unlist(id int64) (bool, error)

@@ -60,6 +60,9 @@ func (w watcher) List(table string, s store.Span, note string) (int64, error) {
 	if err := w.createTriggers(table); err != nil {
 		return 0, err
 	}
+	if _, err := w.ask("DELETE FROM "+rangeBook+" WHERE name = ? AND last >= ? AND first <= ?", nil, text(table), number(s.First), number(s.Last)); err != nil {
+		return 0, err
+	}
 	id := rand.Int64() | 1 // a counter would begin again if another program dropped the book
 	_, err := w.ask("INSERT INTO "+rangeBook+" VALUES (?, ?, ?, ?, ?)", nil, number(id), text(table), number(s.First), number(s.Last), text(note))
 	return id, err

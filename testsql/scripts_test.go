@@ -15,11 +15,7 @@ import (
 
 var rewrite = flag.Bool("rewrite", false, "take the scripts' expected results from PostgreSQL")
 
-type withPostgres struct{ m *testing.M }
-
-func (w withPostgres) Run() int { return pgtest.Main(w.m) }
-
-func TestMain(m *testing.M) { nodetest.Main(withPostgres{m}) }
+func TestMain(m *testing.M) { nodetest.Main(pgtest.Suite{M: m}) }
 
 func TestScripts(t *testing.T) {
 	if *rewrite {

@@ -14,11 +14,7 @@ import (
 	"tributary/internal/pgtest"
 )
 
-type withPostgres struct{ m *testing.M }
-
-func (w withPostgres) Run() int { return pgtest.Main(w.m) }
-
-func TestMain(m *testing.M) { nodetest.Main(withPostgres{m}) }
+func TestMain(m *testing.M) { nodetest.Main(pgtest.Suite{M: m}) }
 
 // sample has the sample schema on PostgreSQL, and on a network that is reached through two nodes.
 type sample struct{ postgres, ours, operator *pgconn.PgConn }

@@ -18,11 +18,7 @@ import (
 	"tributary/internal/pgtest"
 )
 
-type suite struct{ *testing.M }
-
-func (s suite) Run() int { return pgtest.Main(s.M) }
-
-func TestMain(m *testing.M) { nodetest.Main(suite{m}) }
+func TestMain(m *testing.M) { nodetest.Main(pgtest.Suite{M: m}) }
 
 // step is messages that are sent together.
 type step []pgproto3.FrontendMessage

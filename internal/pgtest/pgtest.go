@@ -74,3 +74,9 @@ func Connect(t testing.TB, url string) *pgconn.PgConn {
 	t.Cleanup(func() { _ = conn.Close(context.Background()) })
 	return conn
 }
+
+// Suite is tests that run under Main, for a TestMain that checks for leaks afterwards.
+type Suite struct{ M *testing.M }
+
+// Run runs them.
+func (s Suite) Run() int { return Main(s.M) }

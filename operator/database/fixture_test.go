@@ -22,11 +22,7 @@ import (
 	"tributary/operator/store/storetest"
 )
 
-type withServer struct{ *testing.M }
-
-func (m withServer) Run() int { return pgtest.Main(m.M) }
-
-func TestMain(m *testing.M) { goleak.VerifyTestMain(withServer{m}) }
+func TestMain(m *testing.M) { goleak.VerifyTestMain(pgtest.Suite{M: m}) }
 
 var (
 	must, refused = storetest.Must, storetest.Refused

@@ -13,11 +13,7 @@ import (
 	"tributary/testsql/network"
 )
 
-type withPostgres struct{ m *testing.M }
-
-func (w withPostgres) Run() int { return pgtest.Main(w.m) }
-
-func TestMain(m *testing.M) { nodetest.Main(withPostgres{m}) }
+func TestMain(m *testing.M) { nodetest.Main(pgtest.Suite{M: m}) }
 
 // side is an empty database on PostgreSQL or on a network.
 type side struct {

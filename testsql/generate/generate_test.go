@@ -21,11 +21,7 @@ var (
 	tables  = flag.Bool("tables", false, "print the SQL that makes the first statement's tables, in a database named fuzz")
 )
 
-type withPostgres struct{ m *testing.M }
-
-func (w withPostgres) Run() int { return pgtest.Main(w.m) }
-
-func TestMain(m *testing.M) { nodetest.Main(withPostgres{m}) }
+func TestMain(m *testing.M) { nodetest.Main(pgtest.Suite{M: m}) }
 
 func TestAgainstPostgres(t *testing.T) {
 	run := Run{Seed: *seed, First: *first, Count: *queries, MostFaults: *faults, Samples: *samples}

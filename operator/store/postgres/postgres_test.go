@@ -18,11 +18,7 @@ import (
 	"tributary/operator/store/storetest"
 )
 
-type withServer struct{ *testing.M }
-
-func (m withServer) Run() int { return pgtest.Main(m.M) }
-
-func TestMain(m *testing.M) { goleak.VerifyTestMain(withServer{m}) }
+func TestMain(m *testing.M) { goleak.VerifyTestMain(pgtest.Suite{M: m}) }
 
 func server(t *testing.T) postgres.Server {
 	return postgres.Server{URL: pgtest.Shared(t).URL("postgres")}

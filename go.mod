@@ -25,6 +25,8 @@ require (
 	zombiezen.com/go/sqlite v1.4.2
 )
 
+require github.com/rivo/uniseg v0.4.7
+
 require (
 	github.com/andybalholm/brotli v1.3.0 // indirect
 	github.com/apache/arrow-go/v18 v18.4.1 // indirect

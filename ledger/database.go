@@ -89,6 +89,9 @@ func (v *View) Databases() []string {
 // CreateDatabase makes an empty database. It fails with 42P04 if there is one.
 func CreateDatabase(name string) Change {
 	return Change{func(v *View, _ int64) ([]edit, error) {
+		if err := RefuseLocal(name); err != nil {
+			return nil, err
+		}
 		if v.HasDatabase(name) {
 			return nil, pgerr.New(pgerr.DuplicateDatabase, "database %q already exists", name)
 		}

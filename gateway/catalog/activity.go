@@ -4,6 +4,7 @@ import (
 	"net/netip"
 
 	"tributary/dialect/function"
+	"tributary/dialect/pgerr"
 	"tributary/dialect/types"
 )
 
@@ -12,6 +13,8 @@ type Activity interface {
 	Backends() []Backend
 	Statements() []Statement
 	Cursors() []Cursor
+	// Warn sends the client a warning.
+	Warn(*pgerr.Error)
 }
 
 // Backend is one of a node's sessions. Its times are microseconds, or 0 for none.

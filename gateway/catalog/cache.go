@@ -3,6 +3,7 @@ package catalog
 import (
 	"sync"
 
+	"tributary/gateway/computed"
 	"tributary/ledger"
 )
 
@@ -11,7 +12,12 @@ import (
 type Cache struct {
 	mu      sync.Mutex
 	view    *ledger.View
-	objects map[name]func() *objects
+	objects map[name]shared
+}
+
+type shared struct {
+	computed *computed.Set
+	objects  func() *objects
 }
 
 // Share has a new snapshot use the same objects as others of its view and database.
@@ -19,11 +25,11 @@ func (c *Cache) Share(s *Snapshot) *Snapshot {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.view != s.view {
-		c.view, c.objects = s.view, map[name]func() *objects{}
+		c.view, c.objects = s.view, map[name]shared{}
 	}
-	if shared := c.objects[s.database]; shared != nil {
-		s.objects = shared
+	if known, ok := c.objects[s.database]; ok && known.computed == s.computed {
+		s.objects = known.objects
 	}
-	c.objects[s.database] = s.objects
+	c.objects[s.database] = shared{s.computed, s.objects}
 	return s
 }

@@ -11,9 +11,12 @@ import (
 	"sync"
 
 	"tributary/dialect/function"
+	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/schema"
 	"tributary/dialect/tree"
+	"tributary/dialect/types"
+	"tributary/gateway/computed"
 	"tributary/gateway/settings"
 	"tributary/ledger"
 )
@@ -22,20 +25,23 @@ import (
 // It costs nothing until it is read, and is safe for concurrent use.
 type Snapshot struct {
 	view           *ledger.View
+	computed       *computed.Set
 	database, user name
 	settings       *settings.Settings
 	activity       Activity
 	objects        func() *objects
 }
 
-// New describes a database in a ledger view.
-func New(view *ledger.View, database, user string, values *settings.Settings, activity Activity) *Snapshot {
-	return &Snapshot{view: view, database: name(database), user: name(user), settings: values, activity: activity,
-		objects: sync.OnceValue(func() *objects { return collect(view, database) })}
+// New describes a database in a ledger view, with its computed tables.
+func New(view *ledger.View, tables *computed.Set, database, user string, values *settings.Settings, activity Activity) *Snapshot {
+	return &Snapshot{view: view, computed: tables, database: name(database), user: name(user), settings: values, activity: activity,
+		objects: sync.OnceValue(func() *objects { return collect(view, tables, database) })}
 }
 
-// Describes reports whether s was made of that view.
-func (s *Snapshot) Describes(view *ledger.View) bool { return s.view == view }
+// Describes reports whether s was made of that view and those tables.
+func (s *Snapshot) Describes(view *ledger.View, tables *computed.Set) bool {
+	return s.view == view && s.computed == tables
+}
 
 // systemRelation is a relation of pg_catalog or information_schema.
 type systemRelation struct {
@@ -68,17 +74,23 @@ func findSystem(in, relation string) *systemRelation {
 	return nil
 }
 
-// Table gives the definition of a system relation, or nil.
-func Table(in, name string) *schema.Table {
+// Table gives the definition of a system relation or a computed table, or nil.
+func (s *Snapshot) Table(in, name string) *schema.Table {
+	if t := s.computed.Find(in, name); t != nil {
+		return t.Definition()
+	}
 	if r := findSystem(in, name); r != nil {
 		return r.table
 	}
 	return nil
 }
 
-// Scan gives the columns that a Scan of a system relation asks for.
-func (s *Snapshot) Scan(env *function.Env, scan *tree.Rel) rows.Reader {
+// Scan gives the columns that a Scan of a system relation or a computed table asks for.
+func (s *Snapshot) Scan(env *function.Env, scan *tree.Rel) (rows.Reader, error) {
 	r := findSystem(scan.Table.Schema, scan.Table.Name)
+	if r == nil {
+		return s.scanComputed(env, scan)
+	}
 	list := r.rows(s, env)
 	result := rows.NewChunk(list.Len(), len(scan.Attrs))
 	for j, attr := range scan.Attrs {
@@ -87,5 +99,18 @@ func (s *Snapshot) Scan(env *function.Env, scan *tree.Rel) rows.Reader {
 			row[j] = cell(list.Index(i).Field(field))
 		}
 	}
-	return rows.Of(result...)
+	return rows.Of(result...), nil
+}
+
+func (s *Snapshot) scanComputed(env *function.Env, scan *tree.Rel) (rows.Reader, error) {
+	t := s.computed.Find(scan.Table.Schema, scan.Table.Name)
+	if t == nil {
+		return nil, pgerr.New(pgerr.UndefinedTable, `relation "%s.%s" does not exist`, scan.Table.Schema, scan.Table.Name)
+	}
+	columns := make([]types.Field, len(scan.Attrs))
+	for i, attr := range scan.Attrs {
+		columns[i] = types.Field{Name: string(attr.ID), Type: scan.Columns[i].Type}
+	}
+	asker := computed.Asker{User: string(s.user), Database: string(s.database), View: s.view}
+	return t.Read(env.Context, computed.Request{Asker: asker, Warn: s.activity.Warn}, columns)
 }

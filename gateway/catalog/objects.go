@@ -7,6 +7,7 @@ import (
 	"tributary/dialect/identifier"
 	"tributary/dialect/schema"
 	"tributary/dialect/types"
+	"tributary/gateway/computed"
 	"tributary/ledger"
 )
 
@@ -19,7 +20,9 @@ var (
 	pgCatalog         = namespace{11, "pg_catalog"}
 	public            = namespace{2200, "public"}
 	informationSchema = namespace{13207, "information_schema"}
-	namespaces        = []namespace{pgCatalog, public, informationSchema}
+	// Its OID is one that PostgreSQL leaves unused.
+	tributary  = namespace{9000, computed.ViewSchema}
+	namespaces = []namespace{pgCatalog, public, informationSchema, tributary}
 )
 
 func (n namespace) qualify(object name) string { return string(n.name) + "." + quote(object) }
@@ -92,16 +95,28 @@ type objects struct {
 
 type qualifiedName struct{ schema, name name }
 
-func collect(view *ledger.View, db string) *objects {
+func collect(view *ledger.View, tables *computed.Set, db string) *objects {
 	o := &objects{relationByOID: map[oid]*relation{}, relationByType: map[oid]*relation{},
 		relationByName: map[qualifiedName]*relation{}, constraintByOID: map[oid]*constraint{}}
-	for _, each := range view.Databases() {
+	// A local database is listed only from within, so that tools which visit every database see the users' alone.
+	databases := view.Databases()
+	if ledger.IsLocal(db) {
+		databases = append(databases, db)
+	}
+	for _, each := range databases {
 		d := &database{name: name(each)}
 		o.databases = append(o.databases, d)
 		o.claims.add(&d.oid, "database", each)
 	}
 	for _, r := range systemRelations {
 		o.add(&relation{oid: r.oid, in: r.in, name: name(r.table.Name), kind: r.kind}, r.table.Columns, "system "+r.table.Name)
+	}
+	for _, t := range tables.Tables() {
+		r := &relation{in: tributary, name: name(t.Name), kind: viewKind}
+		if t.Database != "" {
+			r.in, r.kind = public, tableKind
+		}
+		o.add(r, t.Definition().Columns, "computed "+r.in.qualify(r.name))
 	}
 	for _, v := range view.Views(db) {
 		var columns []schema.Column

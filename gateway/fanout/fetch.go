@@ -48,7 +48,7 @@ func (r *run) fetch(f *plan.Fetch, into *spool.Spool) (err error) {
 	case plan.AtGateway:
 		reader, err = r.compute(f.Query)
 	case plan.InCatalog:
-		reader = r.Catalog.Scan(r.env, f.Query)
+		reader, err = r.Catalog.Scan(r.env, f.Query)
 	}
 	if err != nil {
 		return err

@@ -24,7 +24,7 @@ type Statement struct {
 // Catalog is the relations that describe the network itself.
 type Catalog interface {
 	// Scan gives the columns that a Scan of one of them asks for.
-	Scan(env *function.Env, scan *tree.Rel) rows.Reader
+	Scan(env *function.Env, scan *tree.Rel) (rows.Reader, error)
 }
 
 // Hosts lists the clusters that hold rows of a table, with those where only this transaction has put some.

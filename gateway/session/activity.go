@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"tributary/dialect/pgerr"
 	"tributary/gateway/catalog"
 )
 
@@ -12,6 +13,12 @@ import (
 type activity struct{ session *Session }
 
 func (a activity) Backends() []catalog.Backend { return a.session.gateway.backends.list() }
+
+func (a activity) Warn(warning *pgerr.Error) {
+	a.session.warning.Lock()
+	defer a.session.warning.Unlock()
+	a.session.notify(Warning, warning)
+}
 
 func (a activity) Statements() (list []catalog.Statement) {
 	for _, name := range slices.Sorted(maps.Keys(a.session.prepared)) {

@@ -12,6 +12,9 @@ func (x *execution) define(st *plan.Define) (tag string, err error) {
 	if err := x.refuseIfReadOnly(st.Tag); err != nil {
 		return "", err
 	}
+	if err := ledger.RefuseLocal(x.identity.database); err != nil {
+		return "", err
+	}
 	for _, notice := range st.Notices {
 		x.notify(Notice, notice)
 	}
@@ -83,6 +86,8 @@ func (x *execution) dropDatabase(st *plan.DropDatabase) error {
 		return err
 	}
 	switch exists := x.against.HasDatabase(st.Name); {
+	case ledger.IsLocal(st.Name):
+		return ledger.RefuseLocal(st.Name)
 	case !exists && st.IfExists:
 		x.notify(Notice, pgerr.New(pgerr.SuccessfulCompletion, "database %q does not exist, skipping", st.Name))
 		return nil

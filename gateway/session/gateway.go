@@ -7,6 +7,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/gateway/catalog"
+	"tributary/gateway/computed"
 	"tributary/gateway/fanout"
 	"tributary/gossip"
 	"tributary/ledger"
@@ -20,6 +21,9 @@ type Gateway struct {
 	// Cluster is the node's own, or empty if it is no operator.
 	Cluster string
 	Now     func() time.Time
+	// Computed is the views of schema tributary and the tables of the local databases, of which Results keeps system_query's.
+	Computed computed.Registry
+	Results  *computed.Results
 
 	connected connected
 	backends  backends

@@ -31,8 +31,9 @@ func (s *Session) catalog() *catalog.Snapshot {
 	if s.tx != nil {
 		view = s.view()
 	}
-	if i := &s.identity; i.Snapshot == nil || !i.Describes(view) {
-		i.Snapshot = s.gateway.catalogs.Share(catalog.New(view, i.database, i.user, i.settings, activity{s}))
+	tables := s.gateway.Computed.In(s.identity.database)
+	if i := &s.identity; i.Snapshot == nil || !i.Describes(view, tables) {
+		i.Snapshot = s.gateway.catalogs.Share(catalog.New(view, tables, i.database, i.user, i.settings, activity{s}))
 	}
 	return s.identity.Snapshot
 }

@@ -6,7 +6,6 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/types"
-	"tributary/gateway/catalog"
 	"tributary/gateway/command"
 	"tributary/ledger"
 	"tributary/planner/bind"
@@ -73,12 +72,13 @@ func (s *Session) resolve(p *Prepared) error {
 	if err := view.Err(); err != nil && !p.sql.EndsTransaction() {
 		return err
 	}
-	// An EXECUTE also depends on the statement that it names, which may have been replaced.
-	if p.view != view || is[*plan.Execute](bound) {
+	// An EXECUTE also depends on the statement that it names, which may have been replaced,
+	// and the tables of a local database change while the ledger does not.
+	if p.view != view || is[*plan.Execute](bound) || ledger.IsLocal(s.identity.database) {
 		var err error
 		bound, err = bind.Bind(p.sql, bind.Context{
 			Catalog: view, Database: s.identity.database, Env: s.env(context.Background()),
-			Params: p.Params, OpenParams: p.takesParams, Prepared: s.paramsOf, System: catalog.Table,
+			Params: p.Params, OpenParams: p.takesParams, Prepared: s.paramsOf, System: s.catalog().Table,
 		})
 		if err != nil {
 			return inCharacters(err, p.text)

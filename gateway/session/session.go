@@ -8,6 +8,7 @@ package session
 
 import (
 	"context"
+	"sync"
 	"unicode/utf8"
 
 	"tributary/dialect/function"
@@ -15,6 +16,7 @@ import (
 	"tributary/dialect/types"
 	"tributary/gateway/catalog"
 	"tributary/gateway/settings"
+	"tributary/ledger"
 )
 
 // Options say who opens a session, and on what.
@@ -45,11 +47,13 @@ type Session struct {
 	// backend is what other sessions see of this one, until unlist is called.
 	backend *backend
 	unlist  func()
+	// warning takes turns among the fetches of a statement that warn its client.
+	warning sync.Mutex
 }
 
 // Open starts a session.
 func (g *Gateway) Open(o Options) (*Session, error) {
-	if !g.Ledger.View().HasDatabase(o.Database) {
+	if !g.Ledger.View().HasDatabase(o.Database) && !ledger.IsLocal(o.Database) {
 		return nil, noDatabase(o.Database)
 	}
 	values, err := settings.New(o.User, o.Settings, g.isCluster)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"tributary/gateway/computed"
 	"tributary/gateway/fanout"
 	"tributary/gateway/pgwire"
 	"tributary/gateway/rest"
@@ -99,6 +100,8 @@ func (n *Node) join(ctx context.Context, self ledger.Node) error {
 	n.gateway = &session.Gateway{Ledger: policies, Gossip: n.gossip, Cluster: c.Cluster, Now: time.Now, Network: &fanout.Network{
 		Operators: remote.Client{Pool: pool, Idle: new(remote.Idle), Ledger: policies, Address: n.Peer}, Engine: computer, TempDir: n.path(tempFolder),
 	}}
+	n.gateway.Results = computed.NewResults(&n.gateway.Computed, n.path(tempFolder))
+	n.atStop(infallible(n.gateway.Results.Close))
 	if self.Is(ledger.Operator) {
 		return n.operate(self, server)
 	}

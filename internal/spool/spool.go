@@ -47,6 +47,16 @@ type block struct {
 // New makes an empty spool that overflows into dir, or into the system's temporary folder if dir is "".
 func New(dir string) *Spool { return &Spool{dir: dir, budget: memoryBudget} }
 
+// OnDisk is New for rows that are kept long: it holds none in memory.
+func OnDisk(dir string) *Spool { return &Spool{dir: dir} }
+
+// FileSize is the bytes that the spool has written to its file.
+func (s *Spool) FileSize() int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.end
+}
+
 // Append adds rows at the end. The caller may reuse the chunk, but not the rows in it.
 func (s *Spool) Append(chunk []rows.Row) error {
 	s.mu.Lock()

@@ -41,7 +41,7 @@ type Context struct {
 	OpenParams bool
 	// Prepared gives the parameter types of a prepared statement. It may be nil.
 	Prepared func(name string) (params []types.Type, ok bool)
-	// System finds a system catalog. It may be nil.
+	// System finds a system catalog, or another table that the gateway computes, which may be in public. It may be nil.
 	System func(schema, name string) *schema.Table
 }
 

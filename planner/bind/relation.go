@@ -52,26 +52,30 @@ func writtenName(n *pg.RangeVar) string {
 	return strings.TrimLeft(n.Catalogname+"."+n.Schemaname+"."+n.Relname, ".")
 }
 
-// relation is what a name stands for: a table, a view, or a system catalog, which is a table in a system schema.
+// relation is what a name stands for: a table, a view, or a system catalog, which is a table that the gateway computes.
 type relation struct {
 	schema string
 	table  *schema.Table
 	view   *schema.View
+	system bool
 }
 
 func (r relation) exists() bool { return r.table != nil || r.view != nil }
 
 func (b *binder) lookUp(n *pg.RangeVar) relation {
 	b.checkDatabase(n.Catalogname, writtenName(n), n.Location)
-	if in := cmp.Or(n.Schemaname, catalogSchema); b.System != nil && slices.Contains(systemSchemas, in) {
+	for _, in := range []string{cmp.Or(n.Schemaname, catalogSchema), cmp.Or(n.Schemaname, publicSchema)} {
+		if b.System == nil {
+			break
+		}
 		if t := b.System(in, n.Relname); t != nil {
-			return relation{schema: in, table: t}
+			return relation{schema: in, table: t, system: true}
 		}
 	}
 	if n.Schemaname != "" && n.Schemaname != publicSchema {
 		return relation{}
 	}
-	return relation{publicSchema, b.Catalog.Table(b.Database, n.Relname), b.Catalog.View(b.Database, n.Relname)}
+	return relation{schema: publicSchema, table: b.Catalog.Table(b.Database, n.Relname), view: b.Catalog.View(b.Database, n.Relname)}
 }
 
 func (b *binder) relation(n *pg.RangeVar) relation {
@@ -88,7 +92,7 @@ func (b *binder) table(n *pg.RangeVar, action string) *schema.Table {
 	switch {
 	case r.view != nil:
 		unsupported(nowhere, "%s a view", action)
-	case r.schema != publicSchema:
+	case r.system:
 		fail(nowhere, pgerr.InsufficientPrivilege, `permission denied: "%s" is a system catalog`, n.Relname)
 	}
 	return r.table
@@ -110,7 +114,7 @@ func (s *scope) relationSource(n *pg.RangeVar) *source {
 		rel := s.readView(r.view)
 		src = sourceOver(n.Relname, rel, rel.Output())
 		s.noteRelation(r.schema, n.Relname, rel.Output())
-	case r.schema == publicSchema:
+	case !r.system:
 		src = s.tableSource(r.table)
 	default:
 		rel := s.scan(&tree.TableRef{Database: s.Database, Schema: r.schema, Name: n.Relname}, r.table.Columns)

@@ -1,0 +1,136 @@
+package computed
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"tributary/dialect/pgerr"
+	"tributary/dialect/rows"
+	"tributary/dialect/types"
+	"tributary/internal/spool"
+	"tributary/ledger"
+)
+
+// The bounds of what system_query keeps. The oldest results make room.
+const (
+	MostResults = 100
+	MostBytes   = 1 << 30
+)
+
+// longestName is PostgreSQL's, beyond which SQL could not name a result.
+const longestName = 63
+
+// Results is the tables of the database system_query. They lie in temporary files, and do not outlast the process.
+type Results struct {
+	registry *Registry
+	dir      string
+	most     int
+	bytes    int64
+
+	mu sync.Mutex
+	// kept has the oldest first.
+	kept []*result
+}
+
+type result struct {
+	table *Table
+	rows  *spool.Spool
+	// holders counts the readers, and Results itself while it lists the result.
+	holders int
+}
+
+// NewResults keeps results in dir, and lists them in a registry.
+func NewResults(registry *Registry, dir string) *Results {
+	return &Results{registry: registry, dir: dir, most: MostResults, bytes: MostBytes}
+}
+
+// Keep reads and closes source, and makes its rows the table of that name, in place of any other. If it fails, nothing has changed.
+func (r *Results) Keep(name string, columns []types.Field, source rows.Reader) error {
+	defer source.Close()
+	if err := checkResult(name, columns); err != nil {
+		return err
+	}
+	made := &result{rows: spool.OnDisk(r.dir), holders: 1}
+	made.table = &Table{Database: ledger.ResultDatabase, Name: name, Columns: slices.Clone(columns),
+		Rows: func(context.Context, Request) (rows.Reader, error) { return r.open(made) }}
+	err := rows.Each(source, func(chunk []rows.Row) error {
+		if err := made.rows.Append(chunk); err != nil || made.rows.FileSize() <= r.bytes {
+			return err
+		}
+		return pgerr.New(pgerr.ProgramLimitExceeded, "the result is too large to keep: %s holds %d bytes", ledger.ResultDatabase, r.bytes)
+	})
+	if err != nil {
+		made.rows.Close()
+		return err
+	}
+	r.list(made)
+	return nil
+}
+
+func checkResult(name string, columns []types.Field) error {
+	if name == "" || len(name) > longestName {
+		return pgerr.New(pgerr.InvalidName, "the name of a kept result must have from 1 to %d bytes", longestName)
+	}
+	for i, c := range columns {
+		if slices.ContainsFunc(columns[:i], func(earlier types.Field) bool { return earlier.Name == c.Name }) {
+			return pgerr.New(pgerr.DuplicateColumn, "column %q specified more than once", c.Name).WithHint("Name the result's columns with AS.")
+		}
+	}
+	return nil
+}
+
+// list adds a result, and forgets the one that it replaces and those that there is no room for.
+func (r *Results) list(made *result) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.registry.Add(made.table)
+	staying, bytes := []*result{made}, made.rows.FileSize()
+	for _, old := range slices.Backward(r.kept) {
+		if old.table.Name != made.table.Name {
+			if bytes += old.rows.FileSize(); bytes <= r.bytes && len(staying) < r.most {
+				staying = append(staying, old)
+				continue
+			}
+			r.registry.replace(old.table)
+		}
+		old.release()
+	}
+	slices.Reverse(staying)
+	r.kept = staying
+}
+
+func (r *Results) open(kept *result) (rows.Reader, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if kept.holders == 0 {
+		return nil, pgerr.New(pgerr.SerializationFailure, "the result %q was replaced or forgotten as the statement began", kept.table.Name)
+	}
+	reader, err := kept.rows.Open()
+	if err != nil {
+		return nil, err
+	}
+	kept.holders++
+	return rows.Func(reader.Next, func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		kept.release()
+	}), nil
+}
+
+func (k *result) release() {
+	if k.holders--; k.holders == 0 {
+		k.rows.Close()
+	}
+}
+
+// Close forgets every result.
+func (r *Results) Close() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, old := range r.kept {
+		r.registry.replace(old.table)
+		old.release()
+	}
+	r.kept = nil
+}

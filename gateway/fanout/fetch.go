@@ -58,7 +58,7 @@ func (r *run) fetch(f *plan.Fetch, into *spool.Spool) (err error) {
 
 // collect takes one cluster's whole answer.
 func (r *run) collect(f *plan.Fetch, cluster string, into *spool.Spool) error {
-	l := r.lines[cluster]
+	l := r.lineOf(f, cluster)
 	l.Lock()
 	defer l.Unlock()
 	result, err := l.ask(r.env.Context, r.request(f))
@@ -86,7 +86,7 @@ func (r *run) collect(f *plan.Fetch, cluster string, into *spool.Spool) error {
 func (r *run) stream(f *plan.Fetch) (rows.Reader, error) {
 	results := make([]rows.Reader, len(f.Clusters))
 	err := r.together(len(results), func(i int) (err error) {
-		results[i], err = r.lines[f.Clusters[i]].ask(r.env.Context, r.request(f))
+		results[i], err = r.lineOf(f, f.Clusters[i]).ask(r.env.Context, r.request(f))
 		return err
 	})
 	if err != nil {

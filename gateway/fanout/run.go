@@ -19,7 +19,9 @@ type run struct {
 	// env's context ends at the first failure.
 	env    *function.Env
 	cancel context.CancelFunc
-	lines  map[string]*line
+	lines  map[route]*line
+	// databases holds that of each fetch, by its Ref.
+	databases map[int]string
 	// releases free what the run has made.
 	releases []func()
 
@@ -32,7 +34,21 @@ type run struct {
 	drawn map[tree.AttrID]int64
 }
 
-// line is a statement's conversation with one cluster.
+// route is where a fetch goes. Only the sql command's include reads a database other than the session's.
+type route struct{ cluster, database string }
+
+func (r *run) databaseOf(f *plan.Fetch) string {
+	if scanned := plan.DatabasesOf(f.Query); len(scanned) > 0 {
+		return scanned[0]
+	}
+	return r.env.Session.Database()
+}
+
+func (r *run) lineOf(f *plan.Fetch, cluster string) *line {
+	return r.lines[route{cluster, r.databases[f.Ref]}]
+}
+
+// line is a statement's conversation on one route.
 type line struct {
 	// The lock is held from a request to the end of its answer.
 	sync.Mutex
@@ -52,26 +68,27 @@ func (l *line) ask(ctx context.Context, q remote.Query) (*remote.Result, error) 
 func (s *Statement) newRun() *run {
 	env := *s.Env
 	r := &run{Statement: s, network: s.Transaction.network, env: &env,
-		lines: map[string]*line{}, inputs: map[int]engine.Input{}, affected: map[string]int64{}}
+		lines: map[route]*line{}, databases: map[int]string{}, inputs: map[int]engine.Input{}, affected: map[string]int64{}}
 	env.Context, r.cancel = context.WithCancel(env.Context)
 	return r
 }
 
 func (r *run) connect(fetches []*plan.Fetch) error {
 	for _, f := range fetches {
-		if err := r.connectTo(f.Clusters); err != nil {
+		r.databases[f.Ref] = r.databaseOf(f)
+		if err := r.connectTo(f.Clusters, r.databases[f.Ref]); err != nil {
 			return err
 		}
 		for _, cluster := range f.Clusters {
-			r.lines[cluster].unasked++
+			r.lineOf(f, cluster).unasked++
 		}
 	}
 	return nil
 }
 
-func (r *run) connectTo(clusters []string) error {
+func (r *run) connectTo(clusters []string, database string) error {
 	for _, cluster := range clusters {
-		if r.lines[cluster] != nil {
+		if r.lines[route{cluster, database}] != nil {
 			continue
 		}
 		conversation, pinned := r.Transaction.conversations[cluster]
@@ -82,9 +99,9 @@ func (r *run) connectTo(clusters []string) error {
 			}
 			conversation = r.network.Operators.Converse(operator)
 		}
-		conversation.Begin(remote.Statement{Database: r.env.Session.Database(), Zone: r.env.Zone.Name(),
+		conversation.Begin(remote.Statement{Database: database, Zone: r.env.Zone.Name(),
 			Now: r.env.Now, Start: r.env.StatementStart, InTransaction: pinned})
-		r.lines[cluster] = &line{Conversation: conversation, pinned: pinned}
+		r.lines[route{cluster, database}] = &line{Conversation: conversation, pinned: pinned}
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package fanout
 import (
 	"context"
 	"maps"
+	"strings"
 	"sync"
 	"time"
 
@@ -23,7 +24,13 @@ const (
 // sizes remembers how many rows tables have. A stale or wrong size costs only speed.
 type sizes struct {
 	mu    sync.Mutex
-	known map[tree.Generation]size
+	known map[counted]size
+}
+
+// counted is a table on the clusters that a statement reaches.
+type counted struct {
+	table    tree.Generation
+	clusters string
 }
 
 type size struct {
@@ -31,11 +38,13 @@ type size struct {
 	until time.Time
 }
 
-// Rows estimates a table's size across the network.
+// Rows estimates a table's size across the clusters that the statement reaches.
 func (s *Statement) Rows(t *tree.TableRef) int64 {
 	cache, began := &s.Transaction.network.sizes, time.Now()
+	hosts, _ := s.Hosts(t) // planning meets the same error
+	key := counted{t.Generation, strings.Join(hosts, "\x00")}
 	cache.mu.Lock()
-	known := cache.known[t.Generation]
+	known := cache.known[key]
 	cache.mu.Unlock()
 	if began.Before(known.until) {
 		return known.rows
@@ -45,10 +54,10 @@ func (s *Statement) Rows(t *tree.TableRef) int64 {
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
 	if cache.known == nil {
-		cache.known = map[tree.Generation]size{}
+		cache.known = map[counted]size{}
 	}
-	maps.DeleteFunc(cache.known, func(_ tree.Generation, old size) bool { return began.After(old.until) })
-	cache.known[t.Generation] = known
+	maps.DeleteFunc(cache.known, func(_ counted, old size) bool { return began.After(old.until) })
+	cache.known[key] = known
 	return known.rows
 }
 
@@ -58,7 +67,7 @@ func (s *Statement) count(t *tree.TableRef) int64 {
 	var cancel context.CancelFunc
 	env.Context, cancel = context.WithTimeout(env.Context, longestCount)
 	defer cancel()
-	alone := &Statement{Transaction: s.Transaction.network.Begin(), Env: &env, View: s.View}
+	alone := &Statement{Transaction: s.Transaction.network.Begin(), Env: &env, View: s.View, Within: s.Within, leftOut: s.leftOut}
 	call := tree.GroupCall{Column: tree.Column{ID: 1, Type: types.Int8}, Func: builtin.Fitting("count", nil).Signature()}
 	query := (&tree.Rel{Op: tree.Scan, Table: t}).Grouped(nil, []tree.GroupCall{call})
 	p, err := split.Query(query, split.Context{Network: alone, Env: &env, Pushdown: true})
@@ -69,9 +78,9 @@ func (s *Statement) count(t *tree.TableRef) int64 {
 	if err != nil {
 		return split.ManyRows
 	}
-	counted, err := rows.Collect(reader)
+	all, err := rows.Collect(reader)
 	if err != nil {
 		return split.ManyRows
 	}
-	return counted[0][0].Int()
+	return all[0][0].Int()
 }

@@ -19,6 +19,18 @@ type Statement struct {
 	Catalog     Catalog
 	// Analysis, if it is set, takes the operators' reports.
 	Analysis *plan.Analysis
+	// Within, if it is set, confines the statement to some clusters.
+	Within *Confinement
+
+	// leftOut lists the clusters that Subset found unreachable.
+	leftOut []string
+}
+
+// Confinement is the clusters whose rows a statement may read and write.
+type Confinement struct {
+	Clusters []string
+	// Refusal, if it is set, is the error of reading any stored table.
+	Refusal error
 }
 
 // Catalog is the relations that describe the network itself.
@@ -32,13 +44,21 @@ func (s *Statement) Hosts(t *tree.TableRef) ([]string, error) {
 	if err := s.View.Conflict(t.Generation); err != nil {
 		return nil, err
 	}
+	if s.Within != nil && s.Within.Refusal != nil {
+		return nil, s.Within.Refusal
+	}
 	hosts := slices.Clone(s.View.Hosts(t.Generation))
 	for _, p := range s.Transaction.placed {
 		if p.table == t.Generation && !slices.Contains(hosts, p.cluster) {
 			hosts = append(hosts, p.cluster)
 		}
 	}
-	return hosts, nil
+	return slices.DeleteFunc(hosts, func(cluster string) bool { return !s.Reaches(cluster) }), nil
+}
+
+// Reaches reports whether the statement may ask a cluster.
+func (s *Statement) Reaches(cluster string) bool {
+	return (s.Within == nil || slices.Contains(s.Within.Clusters, cluster)) && !slices.Contains(s.leftOut, cluster)
 }
 
 // Query runs a plan that writes nothing. Every cluster has answered before it
@@ -92,7 +112,7 @@ func (r *run) streamable(p *plan.Plan) *plan.Fetch {
 	}
 	last := p.Fetches[len(p.Fetches)-1]
 	reads := slices.DeleteFunc(plan.InputsOf(p.Final), func(ref int) bool { return ref != last.Ref })
-	if last.Place != plan.AtClusters || len(reads) != 1 || slices.ContainsFunc(last.Clusters, func(c string) bool { return r.lines[c].pinned }) {
+	if last.Place != plan.AtClusters || len(reads) != 1 || slices.ContainsFunc(last.Clusters, func(c string) bool { return r.lineOf(last, c).pinned }) {
 		return nil
 	}
 	return last

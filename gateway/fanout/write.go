@@ -120,10 +120,11 @@ func (s *Statement) Truncate(t *plan.Truncate, alone bool) error {
 	if err := r.enlist(clusters, alone); err != nil {
 		return err
 	}
-	if err := r.connectTo(clusters); err != nil {
+	database := r.env.Session.Database()
+	if err := r.connectTo(clusters, database); err != nil {
 		return err
 	}
 	return r.together(len(clusters), func(i int) error {
-		return r.lines[clusters[i]].Truncate(r.env.Context, remote.Truncation{Tables: hosted[clusters[i]], Restart: t.RestartIdentity})
+		return r.lines[route{clusters[i], database}].Truncate(r.env.Context, remote.Truncation{Tables: hosted[clusters[i]], Restart: t.RestartIdentity})
 	})
 }

@@ -17,6 +17,8 @@ import (
 // ErrTerminated is why a session ends that its node or another session has ended.
 var ErrTerminated = pgerr.New(pgerr.AdminShutdown, "terminating connection due to administrator command")
 
+var errSignal = pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot signal a session in a request that may change nothing")
+
 // Connection is a session's link to its client. Any goroutine may use it.
 type Connection interface {
 	Address() netip.AddrPort
@@ -126,6 +128,9 @@ func (s *Session) setTransaction(tx *transaction) {
 }
 
 func (i identity) Cancel(processID int32) (bool, error) {
+	if i.harmless {
+		return false, errSignal
+	}
 	if processID == i.processID {
 		return false, pgerr.From(context.Canceled)
 	}
@@ -137,6 +142,9 @@ func (i identity) Cancel(processID int32) (bool, error) {
 }
 
 func (i identity) Terminate(ctx context.Context, processID int32, wait time.Duration) (bool, error) {
+	if i.harmless {
+		return false, errSignal
+	}
 	b := i.gateway.backends.find(processID)
 	if b == nil {
 		return false, nil

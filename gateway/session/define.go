@@ -5,6 +5,7 @@ import (
 	"tributary/dialect/rows"
 	"tributary/ledger"
 	"tributary/planner/plan"
+	"tributary/planner/split"
 )
 
 // define adds a statement's definitions to the transaction's draft.
@@ -55,7 +56,13 @@ func (x *execution) define(st *plan.Define) (tag string, err error) {
 
 func (x *execution) verify(all []plan.Verification) error {
 	for _, v := range all {
-		reader, err := x.query(v.Query)
+		// A constraint must hold on every cluster, whatever tributary.subset says.
+		s := x.statement()
+		p, err := split.Query(v.Query, x.splitting(s))
+		if err != nil {
+			return err
+		}
+		reader, err := s.Query(p)
 		if err == nil {
 			err = rows.Each(reader, func([]rows.Row) error { return v.Failure })
 		}

@@ -13,6 +13,8 @@ type identity struct {
 	processID      int32
 	settings       *settings.Settings
 	numbers        *numbers
+	// harmless says that the session may not signal others.
+	harmless bool
 }
 
 func (i identity) Database() string { return i.database }

@@ -78,7 +78,7 @@ func (s *Session) resolve(p *Prepared) error {
 		var err error
 		bound, err = bind.Bind(p.sql, bind.Context{
 			Catalog: view, Database: s.identity.database, Env: s.env(context.Background()),
-			Params: p.Params, OpenParams: p.takesParams, Prepared: s.paramsOf, System: s.catalog().Table,
+			Params: p.Params, OpenParams: p.takesParams, Extras: s.single.Extras, Prepared: s.paramsOf, System: s.catalog().Table,
 		})
 		if err != nil {
 			return inCharacters(err, p.text)

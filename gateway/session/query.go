@@ -3,6 +3,7 @@ package session
 import (
 	"time"
 
+	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/tree"
 	"tributary/gateway/fanout"
@@ -12,7 +13,7 @@ import (
 )
 
 func (x *execution) statement() *fanout.Statement {
-	return &fanout.Statement{Transaction: x.tx.writes, Env: x.env, View: x.against, Catalog: x.catalog()}
+	return &fanout.Statement{Transaction: x.tx.writes, Env: x.env, View: x.against, Within: x.single.Within, Catalog: x.catalog()}
 }
 
 func (x *execution) splitting(s *fanout.Statement) split.Context {
@@ -22,11 +23,30 @@ func (x *execution) splitting(s *fanout.Statement) split.Context {
 // query starts a query. Its work lasts until the reader is closed.
 func (x *execution) query(q *tree.Rel) (rows.Reader, error) {
 	s := x.statement()
-	p, err := split.Query(q, x.splitting(s))
+	p, err := x.planRead(s, q)
 	if err != nil {
 		return nil, err
 	}
 	return s.Query(p)
+}
+
+// planRead plans a query whose rows go to the client, which alone may make do with a subset of the clusters.
+func (x *execution) planRead(s *fanout.Statement, q *tree.Rel) (p *plan.Plan, err error) {
+	planning := func() (*plan.Plan, error) { return split.Query(q, x.splitting(s)) }
+	var warning *pgerr.Error
+	if x.Settings().Subset {
+		p, warning, err = s.Subset(x.single.Patience, planning)
+	} else {
+		p, err = planning()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if warning != nil {
+		x.notify(Warning, warning)
+	}
+	x.asked = p.Clusters()
+	return p, nil
 }
 
 func (x *execution) explain(st *plan.Explain) (outcome, error) {
@@ -35,7 +55,7 @@ func (x *execution) explain(st *plan.Explain) (outcome, error) {
 	var err error
 	switch inner := st.Statement.(type) {
 	case *plan.Select:
-		p, err = split.Query(inner.Query, x.splitting(s))
+		p, err = x.planRead(s, inner.Query)
 	case *plan.Modify:
 		p, err = x.planWrite(s, inner)
 	}

@@ -47,6 +47,9 @@ type Session struct {
 	// backend is what other sessions see of this one, until unlist is called.
 	backend *backend
 	unlist  func()
+	// single is set in the session of a Single, and asked lists the clusters of the last plan.
+	single Single
+	asked  []string
 	// warning takes turns among the fetches of a statement that warn its client.
 	warning sync.Mutex
 }

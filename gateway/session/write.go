@@ -38,6 +38,8 @@ func (x *execution) destination(s *fanout.Statement, t *schema.Table) (string, e
 	// A table that is nowhere yet goes where transactions can write it together with others.
 	choices := slices.Concat(own, hosts, x.tx.writes.Clusters(), x.against.Clusters())
 	switch chosen := x.Settings().Cluster; {
+	case s.Within != nil:
+		return confinedDestination(s, t, slices.Concat(choices, s.Within.Clusters))
 	case chosen != "":
 		return chosen, nil
 	case len(hosts) > 0 && len(t.Keys()) > 0:
@@ -48,6 +50,18 @@ func (x *execution) destination(s *fanout.Statement, t *schema.Table) (string, e
 			WithHint("Start a node with the operator role.")
 	}
 	return choices[0], nil
+}
+
+// confinedDestination is the first of the choices that the statement reaches, unless a key ties the table to another cluster.
+func confinedDestination(s *fanout.Statement, t *schema.Table, choices []string) (string, error) {
+	if hosts := s.View.Hosts(t.Generation); len(hosts) > 0 && len(t.Keys()) > 0 {
+		choices = hosts[:1]
+	}
+	if at := slices.IndexFunc(choices, s.Reaches); at >= 0 {
+		return choices[at], nil
+	}
+	return "", pgerr.New(pgerr.FeatureNotSupported, "new rows of table %q go to cluster %q, where its key holds", t.Name, choices[0]).
+		WithHint("Put run client () before the sql command.")
 }
 
 func (x *execution) modify(m *plan.Modify) (outcome, error) {
@@ -76,6 +90,7 @@ func (x *execution) write(m *plan.Modify) (fanout.Written, error) {
 
 // runWrite runs a plan that writes, and remembers the numbers that it drew.
 func (x *execution) runWrite(s *fanout.Statement, p *plan.Plan, o fanout.WriteOptions) (fanout.Written, error) {
+	x.asked = p.Clusters()
 	written, err := s.Write(p, o)
 	x.identity.numbers.note(p.Fetches[len(p.Fetches)-1].Write, written.Drawn, err)
 	return written, err

@@ -76,6 +76,7 @@ var definitions = []*definition{
 	{name: ReadOnly, read: anyBool, follows: DefaultReadOnly, description: "Whether this transaction is read-only."},
 	{name: Cluster, read: cluster, description: "The cluster to which inserts go."},
 	{name: "tributary.pushdown", initial: on, read: boolean(func(v *Values, b bool) { v.Pushdown = b }), description: "Whether operators compute what they can."},
+	{name: Subset, initial: off, read: boolean(func(v *Values, b bool) { v.Subset = b }), description: "Whether a query may leave out unreachable clusters."},
 }
 
 var byName = func() map[string]*definition {

@@ -17,6 +17,7 @@ import (
 // The settings that other packages name.
 const (
 	Cluster          = "tributary.cluster"
+	Subset           = "tributary.subset"
 	Isolation        = "transaction_isolation"
 	ReadOnly         = "transaction_read_only"
 	DefaultIsolation = "default_transaction_isolation"
@@ -30,6 +31,8 @@ type Values struct {
 	// Cluster is where inserts go, or empty.
 	Cluster  string
 	Pushdown bool
+	// Subset lets a read leave out the clusters that are unreachable.
+	Subset bool
 	// ShowNotices and ShowWarnings follow client_min_messages.
 	ShowNotices, ShowWarnings bool
 

@@ -43,6 +43,7 @@ type Context struct {
 	Prepared func(name string) (params []types.Type, ok bool)
 	// System finds a system catalog, or another table that the gateway computes, which may be in public. It may be nil.
 	System func(schema, name string) *schema.Table
+	Extras Extras
 }
 
 // binder is the state of one statement.
@@ -63,6 +64,7 @@ type binder struct {
 	viewUses  int
 	// named holds, while a view is created, what the name at each place in its text stands for.
 	named map[int32]relation
+	outer outermost
 }
 
 func newBinder(c Context, s *parse.Statement) *binder {
@@ -76,6 +78,7 @@ func Bind(s *parse.Statement, c Context) (bound *plan.Bound, err error) {
 	defer catch(&err)
 	c.Params = slices.Clone(c.Params)
 	b := newBinder(c, s)
+	b.findOutermost(s.Node)
 	statement := b.statement(s.Node)
 	for i, t := range b.Params {
 		if t.Is(types.KindUnknown) {
@@ -85,6 +88,7 @@ func Bind(s *parse.Statement, c Context) (bound *plan.Bound, err error) {
 	bound = &plan.Bound{Statement: statement, Params: b.Params}
 	if result := resultOf(statement); result != nil {
 		bound.Columns, bound.Origins = b.declaredFields(result.Output()), b.originsOf(result.Output())
+		b.applyLabels(bound)
 	}
 	return bound, nil
 }

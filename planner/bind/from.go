@@ -40,7 +40,11 @@ func (s *scope) from(nodes []*pg.Node) *tree.Rel {
 func (s *scope) fromItem(node *pg.Node, earlier []*source) fromItem {
 	switch n := node.Node.(type) {
 	case *pg.Node_RangeVar:
-		return itemOf(s.relationSource(n.RangeVar).aliased(n.RangeVar.Alias))
+		src := s.relationSource(n.RangeVar)
+		if n.RangeVar == s.outer.table {
+			src = s.withIncluded(n.RangeVar, src)
+		}
+		return itemOf(src.aliased(n.RangeVar.Alias))
 	case *pg.Node_RangeSubselect:
 		if n.RangeSubselect.Alias == nil {
 			raise(nowhere, pgerr.New(pgerr.SyntaxError, "subquery in FROM must have an alias").WithHint("For example, FROM (SELECT ...) [AS] foo."))

@@ -61,6 +61,8 @@ type selection struct {
 	// targets are the select list, and after its width what is computed only to sort by.
 	targets []target
 	width   int
+	// leading lists the targets that Extras put before the select list.
+	leading []int
 	// listed holds the origins of the select list, taken before grouping replaces its expressions.
 	listed     []plan.Origin
 	having     *tree.Expr
@@ -71,7 +73,7 @@ type selection struct {
 func (q *selection) plain(n *pg.SelectStmt) result {
 	rel := q.from(n.FromClause)
 	q.nameWindows(n.WindowClause)
-	buckets := q.selectList(n.TargetList)
+	buckets := q.selectList(n)
 	for _, t := range q.targets {
 		q.listed = append(q.listed, q.originOf(t.expr))
 	}
@@ -90,7 +92,11 @@ func (q *selection) plain(n *pg.SelectStmt) result {
 	} else {
 		q.distinctOnList(n.DistinctClause)
 	}
-	if len(n.GroupClause)+len(q.aggregates)+len(buckets) > 0 || n.HavingClause != nil {
+	grouped := len(n.GroupClause)+len(q.aggregates)+len(buckets) > 0 || n.HavingClause != nil
+	if n == q.outer.naming {
+		q.extend(grouped)
+	}
+	if grouped {
 		rel = q.aggregate(rel)
 	}
 	if len(q.windows) > 0 {
@@ -140,7 +146,11 @@ func (q *selection) finish(rel *tree.Rel, distinct bool, n *pg.SelectStmt) resul
 	}
 	rel = q.limit(q.firstRows(rel, value), q.sortKeys(value), n)
 	if len(rel.Output()) > q.width {
-		rel = rel.Projected(tree.Pass(columns[:q.width]))
+		var shown []tree.Column
+		for _, target := range q.leading {
+			shown = append(shown, columns[target])
+		}
+		rel = rel.Projected(tree.Pass(append(shown, columns[:q.width]...)))
 	}
 	return result{rel, q.targets[:q.width]}
 }

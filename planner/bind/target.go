@@ -21,11 +21,14 @@ type target struct {
 }
 
 // selectList binds the targets, and gives the buckets of any increments() among them.
-func (q *selection) selectList(nodes []*pg.Node) (buckets []*tree.Expr) {
-	for _, node := range nodes {
+func (q *selection) selectList(n *pg.SelectStmt) (buckets []*tree.Expr) {
+	for _, node := range n.TargetList {
 		if call := node.GetResTarget().Val.GetFuncCall(); call != nil && functionName(call) == "increments" {
 			buckets = append(buckets, q.increments(call))
 		} else {
+			if n == q.outer.naming && q.Extras.NameAt != nil {
+				q.noteLabel(len(q.targets), node.GetResTarget())
+			}
 			q.targets = append(q.targets, q.targetsOf(selectList, node.GetResTarget())...)
 		}
 	}

@@ -15,7 +15,7 @@ var spanUnits = []string{"second", "minute", "hour", "day", "week", "month", "ye
 
 // span binds the unit and the count with which increments() and period() begin.
 func (s *scope) span(n *pg.FuncCall, usage string) *tree.Expr {
-	if len(n.Args) != strings.Count(usage, ",")+1 {
+	if most := strings.Count(usage, ",") + 1; len(n.Args) > most || len(n.Args) < most-strings.Count(usage, "[") {
 		fail(n.Location, pgerr.UndefinedFunction, "wrong number of arguments: use %s", usage)
 	}
 	checkPlain(functionName(n), n)
@@ -45,14 +45,21 @@ func (s *scope) increments(n *pg.FuncCall) *tree.Expr {
 
 // period tests that a column lies in the span that ends at its latest value not after a given time.
 func (s *scope) period(n *pg.FuncCall) *tree.Expr {
-	const usage = "period(unit, n, at, column)"
+	const usage = "period(unit, n, at, column [, condition])"
 	width := s.span(n, usage)
 	column := s.expr(n.Args[3])
 	src, _ := s.columnOf(column)
 	if src == nil || src.rel == nil {
-		fail(start(column), pgerr.InvalidColumnReference, "the last argument of %s must be a column of this query", usage)
+		fail(start(column), pgerr.InvalidColumnReference, "the fourth argument of %s must be a column of this query", usage)
 	}
-	notAfter := s.operator("<=", n.Location, column, s.fixed(s.expr(n.Args[2]), usage))
-	latest := tree.Scalar(s.ids.Copy(s.aggregated(src.rel.Filtered(notAfter), "max", column, n.Location)))
-	return tree.And(s.operator(">", n.Location, column, s.operator("-", n.Location, latest, width)), notAfter)
+	wanted := s.operator("<=", n.Location, column, s.fixed(s.expr(n.Args[2]), usage))
+	if len(n.Args) > 4 {
+		condition := s.boolean(s.expr(n.Args[4]), "period()")
+		if !condition.Reads().Within(tree.SetOf(src.rel.Output())) {
+			fail(start(condition), pgerr.InvalidColumnReference, "the condition of %s may read only the column's own table", usage)
+		}
+		wanted = tree.And(wanted, condition)
+	}
+	latest := tree.Scalar(s.ids.Copy(s.aggregated(src.rel.Filtered(wanted), "max", column, n.Location)))
+	return tree.And(s.operator(">", n.Location, column, s.operator("-", n.Location, latest, width)), wanted)
 }

@@ -14,6 +14,28 @@ type Plan struct {
 	Final   *tree.Rel
 }
 
+// Clusters lists by name those that the plan asks.
+func (p *Plan) Clusters() []string {
+	var all []string
+	for _, f := range p.Fetches {
+		all = append(all, f.Clusters...)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// DatabasesOf lists by name the databases whose stored tables q scans.
+func DatabasesOf(q *tree.Rel) []string {
+	var all []string
+	q.Walk(func(r *tree.Rel) {
+		if r.Op == tree.Scan && r.Table.Schema == "" && !slices.Contains(all, r.Table.Database) {
+			all = append(all, r.Table.Database)
+		}
+	})
+	slices.Sort(all)
+	return all
+}
+
 // Place says who computes a fetch.
 type Place int
 

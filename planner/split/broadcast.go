@@ -31,7 +31,7 @@ func (s *splitter) step(r *tree.Rel) *tree.Rel {
 // stand by themselves are computed once and sent along, and sent counts their rows.
 func (s *splitter) broadcast(r *tree.Rel, clusters []string, sent func(*tree.Rel)) *tree.Rel {
 	switch {
-	case len(clusters) == 1 && slices.Equal(s.clustersOf(r), clusters) && s.Pushdown:
+	case len(clusters) == 1 && slices.Equal(s.clustersOf(r), clusters) && s.Pushdown && !s.apart:
 		return r.In()
 	case !readsFetch(r) && r.AllExprsBelow(builtin.Repeatable) && r.AllExprsBelow(builtin.Portable):
 		sent(r)

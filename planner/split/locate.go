@@ -50,7 +50,7 @@ func (s *splitter) whole(r *tree.Rel) *tree.Rel {
 		at = cmp.Or(at, &s.sites[r.Ref])
 		return len(s.clustersOf(r)) != 1 || !slices.Equal(s.clustersOf(r), at.clusters)
 	})
-	if !s.Pushdown || elsewhere || at == nil || !selfContained(r) || !r.AllExprsBelow(builtin.Portable) {
+	if !s.Pushdown || s.apart || elsewhere || at == nil || !selfContained(r) || !r.AllExprsBelow(builtin.Portable) {
 		return nil
 	}
 	return s.exchange(withoutExchanges(r), *at)

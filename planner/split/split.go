@@ -45,6 +45,8 @@ type splitter struct {
 	fetches []*plan.Fetch
 	// sizes holds the estimated rows of each fetch that has been cut.
 	sizes map[int]int64
+	// apart says that the query reads several databases, of which a fetch can read only one.
+	apart bool
 	err   error
 }
 
@@ -55,7 +57,7 @@ type site struct {
 
 // Query plans a query.
 func Query(q *tree.Rel, c Context) (*plan.Plan, error) {
-	s := &splitter{Context: c, ids: tree.IDsAfter(q), sizes: map[int]int64{}}
+	s := &splitter{Context: c, ids: tree.IDsAfter(q), sizes: map[int]int64{}, apart: len(plan.DatabasesOf(q)) > 1}
 	q, err := s.prepared(q)
 	if err != nil {
 		return nil, err

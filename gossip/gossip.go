@@ -1,4 +1,4 @@
-// Package gossip knows which nodes are alive, and brings their ledgers level.
+// Package gossip knows which nodes are alive, brings their ledgers level, and publishes through the master if there is one.
 //
 // memberlist detects failures and spreads each ledger's digest; entries travel
 // over peer calls. memberlist forgets a dead node and never heals a long split,
@@ -57,6 +57,10 @@ type Gossip struct {
 	list    *memberlist.Memberlist
 	rumours *memberlist.TransmitLimitedQueue
 
+	witnesses witnesses
+	// turn is held, on a master, for the node that is publishing.
+	turn chan struct{}
+
 	refused chan error
 	// running counts the goroutines that spawn started. They stop when ctx ends.
 	spawning sync.Mutex
@@ -79,7 +83,8 @@ func Start(ctx context.Context, config Config) (*Gossip, error) {
 	}
 	config.Log, config.Pace = cmp.Or(config.Log, slog.Default()), cmp.Or(config.Pace, time.Second)
 	config.Node.IP, config.Node.Port = config.Server.HostPort()
-	g := &Gossip{config: config, refused: make(chan error, 1)}
+	g := &Gossip{config: config, refused: make(chan error, 1), turn: make(chan struct{}, 1)}
+	g.witnesses.self, g.witnesses.heads = config.Node.Name, ledger.Heads{}
 	g.self = identity{Name: config.Node.Name, Instance: rand.Text()[:instanceLength], Address: config.Server.Address(), Started: time.Now().UnixMicro()}
 	g.members.byInstance, g.absent.byAddress = map[string]*member{}, map[string]*absentee{}
 	g.ctx, g.cancel = context.WithCancel(context.Background())
@@ -101,6 +106,7 @@ func Start(ctx context.Context, config Config) (*Gossip, error) {
 func (g *Gossip) enter(ctx context.Context) error {
 	exchange.Handle(g.config.Server, g.answerExchange)
 	hello.Handle(g.config.Server, g.answerHello)
+	takeTurn.Handle(g.config.Server, g.answerTurn)
 	g.meet(ctx, g.wanted())
 	select {
 	case err := <-g.refused:
@@ -111,6 +117,7 @@ func (g *Gossip) enter(ctx context.Context) error {
 		return err
 	}
 	g.settled.Store(true)
+	g.seal()
 	// A member that has not answered by now would only be waited for again.
 	return g.levelAll(ctx, func(m *member) bool { return m.answered() && g.behind(m) })
 }

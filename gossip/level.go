@@ -2,6 +2,7 @@ package gossip
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"time"
 
@@ -35,6 +36,10 @@ func (g *Gossip) answerExchange(_ context.Context, theirs *offer) (*offer, error
 	if err := l.Receive(theirs.Entries); err != nil {
 		return nil, err
 	}
+	// A master takes all that the caller has before it chooses among rivals.
+	if covers(l.View().Heads(), theirs.Heads) {
+		g.seal()
+	}
 	view := l.View()
 	ours := &offer{From: g.identity(), Digest: view.Digest()}
 	if ours.Digest != theirs.Digest {
@@ -47,8 +52,14 @@ func (g *Gossip) answerExchange(_ context.Context, theirs *offer) (*offer, error
 }
 
 func (g *Gossip) heard(o *offer) {
-	if o.From.Name != g.self.Name {
-		g.members.heard(o.From, o.Digest)
+	if o.From.Name == g.self.Name {
+		return
+	}
+	g.members.heard(o.From, o.Digest)
+	if view := g.config.Ledger.View(); o.Digest == view.Digest() {
+		g.witnesses.saw(view.Heads())
+	} else {
+		g.witnesses.saw(o.Heads)
 	}
 }
 
@@ -76,10 +87,12 @@ func (g *Gossip) level(ctx context.Context, to target, brief bool) error {
 			return err
 		}
 		if theirs.Digest == ours.Digest || covers(theirs.Heads, start) && covers(l.View().Heads(), theirs.Heads) {
+			g.witnesses.saw(start)
+			g.seal()
 			return nil
 		}
 		if last != nil && len(ours.Entries)+len(theirs.Entries) == 0 {
-			return pgerr.New(pgerr.DataCorrupted, "the ledger of node %q has forked from this one", theirs.From.Name)
+			return fork(ours.Heads, theirs)
 		}
 		last = theirs
 	}
@@ -122,10 +135,15 @@ func (g *Gossip) levelAll(ctx context.Context, needed func(*member) bool) error 
 		return ctx.Err()
 	}
 	for m := range late {
-		g.config.Log.Warn("went on without a node that is slow to take the ledger", "node", m.Name)
-		g.members.update(m.Instance, func(m *member) { m.lagging = true })
+		g.giveUpOn(m.identity)
 	}
 	return nil
+}
+
+// giveUpOn spares later calls the wait for a node, until it answers.
+func (g *Gossip) giveUpOn(who identity) {
+	g.config.Log.Warn("went on without a node that is slow to take the ledger", "node", who.Name)
+	g.members.update(who.Instance, func(m *member) { m.lagging = true })
 }
 
 // nudge levels with a member in the background, unless that is going on.
@@ -147,13 +165,14 @@ func (g *Gossip) levelMember(m member) {
 
 // report logs a failure, unless it is only that the node is away.
 func (g *Gossip) report(message, node string, err error) {
-	if err != nil && g.ctx.Err() == nil && !peer.IsUnreachable(err) && !pgerr.Is(err, pgerr.CannotConnectNow) {
+	if err != nil && g.ctx.Err() == nil && !errors.Is(err, context.Canceled) && !peer.IsUnreachable(err) && !pgerr.Is(err, pgerr.CannotConnectNow) {
 		g.config.Log.Warn(message, "node", node, "error", err)
 	}
 }
 
 // repair makes up for lost rumours: it levels with one member at random, and with those that lag.
 func (g *Gossip) repair() {
+	g.seal()
 	all := g.members.where(everyone)
 	if len(all) == 0 {
 		return

@@ -68,7 +68,10 @@ func (d delegate) NotifyLeave(node *memberlist.Node) { d.g.members.remove(identi
 func (d delegate) NotifyMsg(message []byte) {
 	instance, text, _ := strings.Cut(string(message), " ")
 	digest, l := ledger.Digest(text), d.g.config.Ledger
-	if digest == l.View().Digest() {
+	if view := l.View(); digest == view.Digest() {
+		if instance != d.g.self.Instance {
+			d.g.witnesses.saw(view.Heads())
+		}
 		d.g.members.update(instance, func(m *member) { m.digest = digest })
 	} else if !l.Covers(digest) {
 		for _, m := range d.g.members.where(func(m *member) bool { return m.Instance == instance }) {

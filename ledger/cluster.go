@@ -57,7 +57,7 @@ func (b *clusterBody) fold(v *View, r *record) {
 	g := b.Table[0].Generation
 	h := hosts{records: without(v.hosts[g].records, func(old *record) bool { return old.ID == r.ID })}
 	if live := v.typedRevisions(r.key()); len(live) > 0 {
-		h.records = inserted(h.records, live[0], byClock)
+		h.records = inserted(h.records, slices.MinFunc(live, byClock), byClock)
 	}
 	for _, host := range h.records {
 		h.clusters = append(h.clusters, host.body.(*clusterBody).Name)

@@ -10,4 +10,7 @@
 // known as rivals. Those of a table merge; of anything else the latest wins. A drop
 // removes only the revisions that its author had seen, except that a dropped
 // table or database is gone for good, with whatever was done to it meanwhile.
+//
+// A master's entries seal revisions. Among rivals, and among tables of one name,
+// the first to be sealed wins. Claims to serial values are decided by their clocks alone.
 package ledger

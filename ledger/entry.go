@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
+	"slices"
 )
 
 // Chain names a hash chain by its ed25519 public key, in hex.
@@ -21,6 +22,8 @@ type Op string
 const (
 	Put  Op = "put"
 	Drop Op = "drop"
+	// Seal is a master's entry. It has no policy of its own.
+	Seal Op = "seal"
 )
 
 // Entry is one link of a chain. Its JSON form is stored and sent between nodes.
@@ -40,6 +43,8 @@ type Entry struct {
 	// Body is a JSON object, held as text so that no encoder respells what was signed.
 	Body       string `json:"body,omitempty"`
 	Supersedes []Hash `json:"supersedes,omitempty"`
+	// Seals names the revisions that a Seal entry seals.
+	Seals []Hash `json:"seals,omitempty"`
 	// More says that the chain's next entry was published with this one: a ledger takes both or neither.
 	More      bool   `json:"more,omitempty"`
 	Signature []byte `json:"signature"`
@@ -48,11 +53,11 @@ type Entry struct {
 // Hash covers all of e but its signature.
 func (e *Entry) Hash() Hash {
 	b := []byte("tributary ledger entry 1")
-	for _, n := range []int64{e.Sequence, e.Clock, e.Time} {
+	for _, n := range []int64{e.Sequence, e.Clock, e.Time, int64(len(e.Supersedes))} {
 		b = binary.BigEndian.AppendUint64(b, uint64(n))
 	}
 	texts := []string{string(e.Chain), string(e.Previous), e.Author, string(e.Op), e.Type, e.ID, e.Body, fmt.Sprint(e.More)}
-	for _, h := range e.Supersedes {
+	for _, h := range slices.Concat(e.Supersedes, e.Seals) {
 		texts = append(texts, string(h))
 	}
 	sum := sha256.Sum256(appendTexts(b, texts...))
@@ -74,7 +79,7 @@ func (e *Entry) signed(hash Hash) bool {
 
 // size is about how many bytes e takes.
 func (e *Entry) size() int {
-	return 400 + len(e.Author) + len(e.Type) + len(e.ID) + len(e.Body) + 70*len(e.Supersedes)
+	return 400 + len(e.Author) + len(e.Type) + len(e.ID) + len(e.Body) + 70*(len(e.Supersedes)+len(e.Seals))
 }
 
 func (e *Entry) String() string {

@@ -8,7 +8,8 @@ import (
 	"net/url"
 	"path/filepath"
 
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 
 	"tributary/dialect/pgerr"
 )
@@ -16,7 +17,7 @@ import (
 // formatVersion is the file's user_version.
 const formatVersion = 1
 
-// file keeps entries in the order in which they were taken.
+// file keeps entries in the order in which they were taken, and each chain's head, which shows if its end is lost.
 type file struct{ db *sql.DB }
 
 func openFile(path string) (*file, error) {
@@ -53,9 +54,16 @@ func (f *file) prepare() error {
 		PRAGMA journal_mode = WAL;
 		BEGIN;
 		CREATE TABLE entries (position INTEGER PRIMARY KEY, entry TEXT NOT NULL) STRICT;
+		CREATE TABLE heads (chain TEXT PRIMARY KEY, sequence INTEGER NOT NULL, hash TEXT NOT NULL) STRICT, WITHOUT ROWID;
 		PRAGMA user_version = %d;
 		COMMIT`, formatVersion))
 	return err
+}
+
+// isDamage reports whether SQLite found the file to be no database, or a broken one.
+func isDamage(err error) bool {
+	e, ok := errors.AsType[*sqlite.Error](err)
+	return ok && (e.Code() == sqlite3.SQLITE_NOTADB || e.Code() == sqlite3.SQLITE_CORRUPT)
 }
 
 func (f *file) close() error { return f.db.Close() }
@@ -65,9 +73,15 @@ func (f *file) append(records []*record) error {
 	if err != nil {
 		return err
 	}
-	for _, r := range records {
+	defer func() { _ = tx.Rollback() }() // SQLite may have done so already
+	for i, r := range records {
 		if _, err := tx.Exec(`INSERT INTO entries (entry) VALUES (?)`, asJSON(r.Entry)); err != nil {
-			_ = tx.Rollback() // SQLite may have done so already
+			return err
+		}
+		if i+1 < len(records) && records[i+1].Chain == r.Chain {
+			continue
+		}
+		if _, err := tx.Exec(`REPLACE INTO heads VALUES (?, ?, ?)`, r.Chain, r.Sequence, r.hash); err != nil {
 			return err
 		}
 	}
@@ -75,7 +89,43 @@ func (f *file) append(records []*record) error {
 }
 
 // verified reads every entry, and checks it as one from another node is checked.
-func (f *file) verified() ([]*record, error) {
+func (f *file) verified() (*log, error) {
+	entries, err := f.entries()
+	if err != nil {
+		return nil, err
+	}
+	stored := new(log)
+	records, err := stored.check(entries)
+	if err != nil {
+		return nil, err
+	}
+	stored.add(records)
+	heads, err := f.heads()
+	if err != nil {
+		return nil, err
+	}
+	return stored, stored.reaches(heads)
+}
+
+func (f *file) heads() (Heads, error) {
+	rows, err := f.db.Query(`SELECT chain, sequence, hash FROM heads`)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = rows.Close() }()
+	heads := Heads{}
+	for rows.Next() {
+		var chain Chain
+		var head Head
+		if err := rows.Scan(&chain, &head.Sequence, &head.Hash); err != nil {
+			return nil, err
+		}
+		heads[chain] = head
+	}
+	return heads, rows.Err()
+}
+
+func (f *file) entries() ([]Entry, error) {
 	rows, err := f.db.Query(`SELECT position, entry FROM entries ORDER BY position`)
 	if err != nil {
 		return nil, err
@@ -94,8 +144,5 @@ func (f *file) verified() ([]*record, error) {
 		}
 		entries = append(entries, e)
 	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return new(log).check(entries)
+	return entries, rows.Err()
 }

@@ -38,6 +38,8 @@ type Ledger struct {
 	file *file
 	log  log
 	key  ed25519.PrivateKey // nil until something is published
+	// sealedUpTo is the last view known to have no backlog.
+	sealedUpTo *View
 }
 
 // Open reads a ledger's file and checks every entry in it.
@@ -49,16 +51,20 @@ func Open(config Config) (*Ledger, error) {
 		config.Random = rand.Reader
 	}
 	config.Node = strings.ToValidUTF8(config.Node, "?")
+	l := &Ledger{config: config}
 	f, err := openFile(config.Path)
+	if isDamage(err) {
+		return nil, l.damaged(err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("opening the ledger %s: %w", config.Path, err)
 	}
-	records, err := f.verified()
+	stored, err := f.verified()
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("reading the ledger %s (move it away to fetch a copy from the other nodes): %w", config.Path, err), f.close())
+		return nil, errors.Join(l.damaged(err), f.close())
 	}
-	l := &Ledger{config: config, file: f}
-	l.show(Empty().extended(records), records)
+	l.file = f
+	l.show(Empty().extended(stored.records), stored.records)
 	return l, nil
 }
 
@@ -98,15 +104,7 @@ func (l *Ledger) Wait(ctx context.Context, ready func(*View) bool) (*View, error
 func (l *Ledger) Publish(changes ...Change) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.key == nil {
-		seed := make([]byte, ed25519.SeedSize)
-		if _, err := io.ReadFull(l.config.Random, seed); err != nil {
-			return fmt.Errorf("making a key for the ledger: %w", err)
-		}
-		l.key = ed25519.NewKeyFromSeed(seed)
-	}
-	base := l.View()
-	draft, now := base.next(), l.config.Now().UnixMicro()
+	draft, now := l.View().next(), l.config.Now().UnixMicro()
 	var drafted []*record
 	size := 0
 	for _, change := range changes {
@@ -123,7 +121,19 @@ func (l *Ledger) Publish(changes ...Change) error {
 	if size > MaxPublishBytes {
 		return pgerr.New(pgerr.ProgramLimitExceeded, "definitions of %d bytes exceed the limit of %d that can be published at once", size, MaxPublishBytes)
 	}
-	err := l.commit(sign(l.key, base.heads, drafted))
+	return l.author(drafted)
+}
+
+// author adds drafted entries to this process's chain.
+func (l *Ledger) author(drafted []*record) error {
+	if l.key == nil {
+		seed := make([]byte, ed25519.SeedSize)
+		if _, err := io.ReadFull(l.config.Random, seed); err != nil {
+			return fmt.Errorf("making a key for the ledger: %w", err)
+		}
+		l.key = ed25519.NewKeyFromSeed(seed)
+	}
+	err := l.commit(sign(l.key, l.View().heads, drafted))
 	if err != nil {
 		// The entries may yet be on disk, so their places in the chain must not be used again.
 		l.key = nil

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"tributary/dialect/pgerr"
@@ -15,17 +16,17 @@ const pageBytes = 1 << 20
 type log struct {
 	records []*record
 	chains  map[Chain][]int // positions in records
-	held    map[Hash]bool
+	held    map[Hash]*record
 }
 
 func (g *log) add(records []*record) {
 	if g.chains == nil {
-		g.chains, g.held = map[Chain][]int{}, map[Hash]bool{}
+		g.chains, g.held = map[Chain][]int{}, map[Hash]*record{}
 	}
 	for _, r := range records {
 		g.chains[r.Chain] = append(g.chains[r.Chain], len(g.records))
 		g.records = append(g.records, r)
-		g.held[r.hash] = true
+		g.held[r.hash] = r
 	}
 }
 
@@ -42,9 +43,11 @@ func (g *log) head(chain Chain) Head {
 func (g *log) check(entries []Entry) ([]*record, error) {
 	var fresh log
 	var open *record // the last entry, if it promised more
+	find := func(h Hash) *record { return cmp.Or(g.held[h], fresh.held[h]) }
+	absent := func(h Hash) bool { return find(h) == nil }
 	for _, e := range entries {
 		hash := e.Hash()
-		if g.held[hash] || fresh.held[hash] {
+		if !absent(hash) {
 			continue
 		}
 		head := cmp.Or(fresh.head(e.Chain), g.head(e.Chain))
@@ -55,16 +58,21 @@ func (g *log) check(entries []Entry) ([]*record, error) {
 		case open != nil && open.Chain != e.Chain:
 			return nil, unfinished(open)
 		case e.Sequence > head.Sequence+1:
-			fault = "follows an entry that is missing"
+			fault = fmt.Sprintf("follows an entry that is missing: number %d", head.Sequence+1)
 		case e.Sequence <= head.Sequence || e.Previous != head.Hash:
 			fault = "forks its chain"
-		case slices.ContainsFunc(e.Supersedes, func(h Hash) bool { return !g.held[h] && !fresh.held[h] }):
+		case slices.ContainsFunc(e.Supersedes, absent):
 			fault = "supersedes an entry that is missing"
+		case slices.ContainsFunc(e.Seals, absent):
+			fault = "seals an entry that is missing"
 		}
 		if fault != "" {
 			return nil, pgerr.New(pgerr.DataCorrupted, "ledger %s %s", &e, fault)
 		}
 		r := newRecord(e)
+		for _, h := range e.Seals {
+			r.seals = append(r.seals, find(h))
+		}
 		fresh.add([]*record{r})
 		if open = nil; e.More {
 			open = r
@@ -118,22 +126,4 @@ func (l *Ledger) Receive(entries []Entry) error {
 		return err
 	}
 	return l.commit(records)
-}
-
-// Verify reads the file again and checks every chain in it. It names the first entry that is edited, missing or forked.
-func (l *Ledger) Verify() error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	records, err := l.file.verified()
-	if err != nil {
-		return err
-	}
-	var stored log
-	stored.add(records)
-	for _, r := range l.log.records {
-		if !stored.held[r.hash] {
-			return pgerr.New(pgerr.DataCorrupted, "ledger %s is missing from the file", &r.Entry)
-		}
-	}
-	return nil
 }

@@ -31,6 +31,7 @@ func TestReceiveRefusesTampering(t *testing.T) {
 		func(e *Entry) { e.Type, e.ID = e.Type+e.ID[:1], e.ID[1:] },
 		func(e *Entry) { e.Body = strings.Replace(e.Body, "one", "two", 1) },
 		func(e *Entry) { e.Supersedes = nil },
+		func(e *Entry) { e.Seals, e.Supersedes = e.Supersedes, nil },
 		func(e *Entry) { e.More = true },
 		func(e *Entry) { e.Signature = nil },
 	} {
@@ -54,17 +55,21 @@ func TestVerifyFindsDamageToTheFile(t *testing.T) {
 		`UPDATE entries SET entry = 'x' WHERE position = 2`:       "position 2",
 		`DELETE FROM entries WHERE position = 1`:                  "follows an entry that is missing",
 		`DELETE FROM entries WHERE position = 3`:                  "next entry that is missing",
-		`DELETE FROM entries WHERE position > 1`:                  "missing from the file",
+		`DELETE FROM entries WHERE position > 1`:                  "entry 2 of chain",
+		`DELETE FROM entries`:                                     "missing from the file",
+		`UPDATE heads SET hash = 'other'`:                         "forks",
 	} {
 		s := threeEntries(t)
-		must(t, s.Verify())
-		_, err := s.file.db.Exec(damage)
+		summary, err := s.Verify()
 		must(t, err)
-		fails(t, s.Verify(), pgerr.DataCorrupted, want)
-		if want != "missing from the file" {
-			_, err = Open(s.config)
-			fails(t, err, pgerr.DataCorrupted, want)
-		}
+		equal(t, summary, Summary{Chains: 1, Entries: 3})
+		_, err = s.file.db.Exec(damage)
+		must(t, err)
+		_, err = s.Verify()
+		fails(t, err, pgerr.DataCorrupted, want)
+		_, err = Open(s.config)
+		fails(t, err, pgerr.DataCorrupted, want)
+		fails(t, err, pgerr.DataCorrupted, "--join")
 	}
 }
 

@@ -52,7 +52,7 @@ func (counts editCounts) after(base, t *schema.Table) editCounts {
 	return counts
 }
 
-// merger joins rival revisions of one table. Where they clash the earlier wins,
+// merger joins rival revisions of one table. Where they clash the one added first wins,
 // and no column is lost, so that no store is told to discard values.
 type merger struct {
 	table  *schema.Table
@@ -60,7 +60,7 @@ type merger struct {
 	clash  string
 }
 
-// mergeRevisions takes revisions by clock, and says on what they clash, if anything.
+// mergeRevisions takes revisions with the winner first, and says on what they clash, if anything.
 func mergeRevisions(revisions []*record) (*tableBody, string) {
 	first := revisions[0].body.(*tableBody)
 	if len(revisions) == 1 {

@@ -89,6 +89,7 @@ type roster struct {
 	members   map[string]membership
 	operators map[string][]Node
 	clusters  []string
+	masters   []Node
 }
 
 // with replaces a node, or removes it if it has no role.
@@ -107,6 +108,10 @@ func (r roster) with(name string, node Node, joined membership) roster {
 			return cmp.Or(cmp.Compare(n.members[a.Name].joined, n.members[b.Name].joined), cmp.Compare(a.Name, b.Name))
 		})
 	}
+	n.masters = without(r.masters, func(m Node) bool { return m.Name == name })
+	if node.Is(Master) {
+		n.masters = inserted(n.masters, node, byName)
+	}
 	n.clusters = slices.Sorted(maps.Keys(n.operators))
 	return n
 }
@@ -119,7 +124,18 @@ func (v *View) Node(name string) (Node, bool) {
 
 // Nodes lists the nodes by name.
 func (v *View) Nodes() []Node {
-	return slices.SortedFunc(maps.Values(v.roster.nodes), func(a, b Node) int { return cmp.Compare(a.Name, b.Name) })
+	return slices.SortedFunc(maps.Values(v.roster.nodes), byName)
+}
+
+func byName(a, b Node) int { return cmp.Compare(a.Name, b.Name) }
+
+// Masters lists the masters by name.
+func (v *View) Masters() []Node { return slices.Clip(v.roster.masters) }
+
+// Alone reports whether the ledger lists no node but the named one.
+func (v *View) Alone(name string) bool {
+	_, listed := v.roster.nodes[name]
+	return len(v.roster.nodes) == 0 || listed && len(v.roster.nodes) == 1
 }
 
 // Clusters lists by name the clusters that have an operator.

@@ -27,6 +27,8 @@ type record struct {
 	Entry
 	hash Hash
 	body typed // nil for a plain policy
+	// seals holds the revisions that Entry.Seals names.
+	seals []*record
 }
 
 func newRecord(e Entry) *record {

@@ -44,7 +44,7 @@ func (b *blockBody) fold(v *View, r *record) {
 }
 
 // Blocks lists, ascending, the blocks of a serial column that a node has won.
-// A claim loses to any earlier one that it overlaps, and never wins again.
+// A claim loses to any earlier one that it overlaps, and never wins again: seals have no say.
 func (v *View) Blocks(g tree.Generation, column tree.AttrID, node string) []Block {
 	var won []Block
 	claims := v.claims[serial{g, column}]

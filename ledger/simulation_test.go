@@ -71,7 +71,8 @@ func simulate(t *testing.T, seed byte, size, steps int) {
 	for _, s := range sites[1:] {
 		equal(t, describe(s.View()), want)
 	}
-	must(t, sites[0].Verify())
+	_, err := sites[0].Verify()
+	must(t, err)
 	for g := range sites[0].View().tables {
 		if table := sites[0].View().TableOf(g); table != nil {
 			wellFormed(t, table)

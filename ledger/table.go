@@ -24,7 +24,7 @@ type tableBody struct {
 // tableState is what the entries of one generation add up to.
 type tableState struct {
 	*tableBody // the rival revisions merged, or the last known if none is left
-	// born is the clock of the first put, which decides between tables of one name.
+	// born is the clock of the first put, which decides between tables of one name if no seal does.
 	born    int64
 	dropped bool
 	// clash says how the rival revisions contradict each other, if they do.
@@ -57,12 +57,14 @@ func (b *tableBody) fold(v *View, r *record) {
 	}
 	live := v.typedRevisions(r.key())
 	if len(live) > 0 {
+		slices.SortFunc(live, v.winnerFirst)
 		state.tableBody, state.clash = mergeRevisions(live)
 	}
 	v.tables[g] = state
 	if len(live) > 0 && !state.dropped {
 		v.bearers[state.relation] = inserted(v.bearers[state.relation], g, func(a, b tree.Generation) int {
-			return cmp.Or(cmp.Compare(v.tables[a].born, v.tables[b].born), cmp.Compare(a, b))
+			return cmp.Or(cmp.Compare(v.sealedNames.at(bearer{state.relation, a}), v.sealedNames.at(bearer{state.relation, b})),
+				cmp.Compare(v.tables[a].born, v.tables[b].born), cmp.Compare(a, b))
 		})
 	}
 }

@@ -12,14 +12,16 @@ import (
 // View is the ledger at one moment. It never changes, and neither may anything
 // that its look-ups return. A definition is the same pointer for as long as it stands.
 type View struct {
-	// revisions holds each policy's puts that nothing supersedes, by clock.
-	revisions map[key][]*record
-	heads     Heads
-	clock     int64
-	sum       [16]byte
-	digest    Digest
-	replaced  chan struct{}
-	err       error
+	// revisions holds each policy's puts that nothing supersedes, the winner last.
+	revisions   map[key][]*record
+	sealed      seals[*record] // of those revisions
+	sealedNames seals[bearer]
+	heads       Heads
+	clock       int64
+	sum         [16]byte
+	digest      Digest
+	replaced    chan struct{}
+	err         error
 
 	databases map[string]int // the latest life that was created
 	ended     map[string]int // the latest life that was dropped
@@ -40,6 +42,7 @@ func Empty() *View { return new(View).next() }
 func (v *View) next() *View {
 	n := *v
 	n.revisions, n.heads = copied(v.revisions), copied(v.heads)
+	n.sealed, n.sealedNames = copied(v.sealed), copied(v.sealedNames)
 	n.databases, n.ended = copied(v.databases), copied(v.ended)
 	n.tables, n.bearers, n.past = copied(v.tables), copied(v.bearers), copied(v.past)
 	n.views, n.rules = copied(v.views), copied(v.rules)
@@ -55,28 +58,40 @@ func copied[M ~map[K]V, K comparable, V any](m M) M {
 	return maps.Clone(m)
 }
 
-// fold takes in r, which must come after the entries that it supersedes.
+// fold takes in r, which must come after the entries that it supersedes or seals.
 func (v *View) fold(r *record) {
 	v.clock = max(v.clock, r.Clock)
+	if r.Op == Seal {
+		for _, revision := range r.seals {
+			v.foldSeal(revision, r.Clock)
+		}
+		return
+	}
 	var superseded typed
 	live := without(v.revisions[r.key()], func(old *record) bool {
 		gone := slices.Contains(r.Supersedes, old.hash)
+		if gone {
+			delete(v.sealed, old)
+		}
 		if gone && old.body != nil {
 			superseded = old.body
 		}
 		return gone
 	})
 	if r.Op == Put {
-		live = inserted(live, r, byClock)
+		live = inserted(live, r, v.winnerLast)
 	}
 	setList(v.revisions, r.key(), live)
 	if r.body != nil {
 		r.body.fold(v, r)
 	} else if superseded != nil {
 		// A plain entry takes a typed revision out of the look-ups, and brings nothing in.
-		superseded.fold(v, &record{Entry: Entry{Type: r.Type, ID: r.ID}})
+		v.refold(superseded, r.key())
 	}
 }
+
+// refold brings the look-ups up to date with a policy's revisions, with no new one.
+func (v *View) refold(body typed, k key) { body.fold(v, &record{Entry: Entry{Type: k.kind, ID: k.id}}) }
 
 // advance makes r the head of its chain.
 func (v *View) advance(r *record) {
@@ -88,7 +103,7 @@ func (v *View) advance(r *record) {
 	v.digest = Digest(hex.EncodeToString(v.sum[:]))
 }
 
-// typedRevisions lists a policy's revisions that have a typed body, by clock.
+// typedRevisions lists a policy's revisions that have a typed body, the winner last.
 func (v *View) typedRevisions(k key) []*record {
 	return without(v.revisions[k], func(r *record) bool { return r.body == nil })
 }

@@ -35,11 +35,8 @@ func (g *Gateway) View() *ledger.View { return g.Ledger.View() }
 
 // Publish makes changes durable here, and known to every live node.
 func (g *Gateway) Publish(ctx context.Context, changes ...ledger.Change) error {
-	if err := g.Ledger.Publish(changes...); err != nil {
-		return err
-	}
-	// The changes stand now, whatever becomes of the statement.
-	return g.Gossip.Announce(context.WithoutCancel(ctx))
+	// What is published must be announced, and what is withdrawn must go, whatever becomes of the statement.
+	return g.Gossip.Publish(context.WithoutCancel(ctx), changes...)
 }
 
 func (g *Gateway) isCluster(name string) bool { return slices.Contains(g.View().Clusters(), name) }

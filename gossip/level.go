@@ -87,7 +87,9 @@ func (g *Gossip) level(ctx context.Context, to target, brief bool) error {
 			return err
 		}
 		if theirs.Digest == ours.Digest || covers(theirs.Heads, start) && covers(l.View().Heads(), theirs.Heads) {
-			g.witnesses.saw(start)
+			if theirs.From.Name != g.self.Name {
+				g.witnesses.saw(start)
+			}
 			g.seal()
 			return nil
 		}

@@ -62,7 +62,7 @@ func (h *handle) table(g tree.Generation) *tableState {
 	if h.tables[g] == nil {
 		h.tables[g] = &tableState{
 			rewriters: semaphore.NewWeighted(alone),
-			serials:   serial.Counters{Node: h.config.Node.Name, Ledger: h.config.Ledger, Announce: h.config.Gossip.Announce, Database: h.db},
+			serials:   serial.Counters{Node: h.config.Node.Name, Ledger: h.config.Ledger, Publish: h.config.Gossip.Publish, Database: h.db},
 		}
 	}
 	return h.tables[g]

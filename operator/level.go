@@ -77,10 +77,7 @@ func (h *handle) host(ctx context.Context, def *schema.Table, caller string) err
 		return nil
 	}
 	state.announced.Store(false)
-	if err := c.Ledger.Publish(ledger.Host(def, c.Node.Cluster)); err != nil {
-		return err
-	}
-	if err := c.Gossip.Announce(ctx); err != nil {
+	if err := c.Gossip.Publish(ctx, ledger.Host(def, c.Node.Cluster)); err != nil {
 		return err
 	}
 	if caller != c.Node.Address() {

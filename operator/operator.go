@@ -26,9 +26,10 @@ import (
 
 // Gossip is what an operator needs of package gossip.
 type Gossip interface {
-	// Pull levels the ledger with that of the node at address, and Announce with those of all live nodes.
+	// Pull levels the ledger with that of the node at address.
 	Pull(ctx context.Context, address string) error
-	Announce(ctx context.Context) error
+	// Publish applies changes, and levels the ledger with those of all live nodes.
+	Publish(ctx context.Context, changes ...ledger.Change) error
 }
 
 // Config is what an operator needs of its node. The caller closes these after Close.

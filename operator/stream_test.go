@@ -16,6 +16,7 @@ import (
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
 	"tributary/internal/peer"
+	"tributary/ledger"
 	"tributary/operator/remote"
 	"tributary/operator/store/sqlite"
 	"tributary/planner/plan"
@@ -142,13 +143,16 @@ func TestTransportFailures(t *testing.T) {
 }
 
 // cutter breaks the caller's connections in the middle of a table's first commit.
-type cutter struct{ pool *peer.Pool }
+type cutter struct {
+	pool   *peer.Pool
+	ledger *ledger.Ledger
+}
 
 func (cutter) Pull(context.Context, string) error { return nil }
 
-func (c cutter) Announce(context.Context) error {
+func (c cutter) Publish(_ context.Context, changes ...ledger.Change) error {
 	c.pool.Close()
-	return nil
+	return c.ledger.Publish(changes...)
 }
 
 func TestLostCommitHasAnUnknownOutcome(t *testing.T) {
@@ -156,7 +160,7 @@ func TestLostCommitHasAnUnknownOutcome(t *testing.T) {
 		s := newSite(t, sqlite.Folder(t.TempDir()))
 		s.stop()
 		s.client.Pool = peer.NewPool()
-		s.config.Gossip = cutter{s.client.Pool}
+		s.config.Gossip = cutter{s.client.Pool, s.config.Ledger}
 		s.start()
 		c, last := s.connect(), len(script)-1
 		c.run("create table t (n int)")

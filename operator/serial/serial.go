@@ -20,8 +20,8 @@ import (
 type Counters struct {
 	Node   string
 	Ledger *ledger.Ledger
-	// Announce levels the ledger with the live nodes.
-	Announce func(context.Context) error
+	// Publish applies changes, and levels the ledger with the live nodes.
+	Publish  func(context.Context, ...ledger.Change) error
 	Database *database.Database
 
 	// mu keeps a block from being used between its claim and its announcement.
@@ -64,11 +64,8 @@ func (c *Counters) Restart(ctx context.Context, g tree.Generation, used map[tree
 // numbers puts in dst the values that the counts from first on stand for, and claims blocks until there are enough.
 func (c *Counters) numbers(ctx context.Context, t *schema.Table, id tree.AttrID, first int64, dst []int64) error {
 	for !fill(dst, first, c.Ledger.View().Blocks(t.Generation, id, c.Node)) {
-		if err := c.Ledger.Publish(ledger.ClaimBlock(t, id, c.Node)); err != nil {
-			return err
-		}
-		// The claim is made, so its rivals must be heard of before it is used, whatever becomes of this statement.
-		if err := errors.Join(c.Announce(context.WithoutCancel(ctx)), ctx.Err()); err != nil {
+		// A claim's rivals must be heard of before it is used, whatever becomes of this statement.
+		if err := errors.Join(c.Publish(context.WithoutCancel(ctx), ledger.ClaimBlock(t, id, c.Node)), ctx.Err()); err != nil {
 			return err
 		}
 		if c.Ledger.View().Dropped(t.Generation) {

@@ -28,7 +28,7 @@ require (
 require github.com/rivo/uniseg v0.4.7
 
 require (
-	github.com/tidwall/gjson v1.21.3 // indirect
+	github.com/tidwall/gjson v1.21.3
 	github.com/tidwall/match v1.2.0 // indirect
 	github.com/tidwall/pretty v1.3.1 // indirect
 )

@@ -71,7 +71,7 @@ func mergeRevisions(revisions []*record) (*tableBody, string) {
 		m.add(r.body.(*tableBody))
 	}
 	m.tidy()
-	return &tableBody{relation{m.table.Name, first.Database, first.Life}, m.table, m.counts}, m.clash
+	return &tableBody{relation: relation{m.table.Name, first.Database, first.Life}, Schema: m.table, Edits: m.counts}, m.clash
 }
 
 func (m *merger) add(rival *tableBody) {

@@ -12,7 +12,25 @@ type field struct {
 	value json.RawMessage
 }
 
-func textField(name, text string) field { return field{name, json.RawMessage(asJSON(text))} }
+// textField leaves < and > as they are, since people read policies.
+func textField(name, text string) field {
+	var value bytes.Buffer
+	encoder := json.NewEncoder(&value)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // every string can be encoded
+	return field{name, bytes.TrimSpace(value.Bytes())}
+}
+
+// canonicalJSON spells a value with sorted keys and one form of each string.
+func canonicalJSON(text []byte) string {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	var value any
+	if decoder.Decode(&value) != nil {
+		return string(text)
+	}
+	return asJSON(value)
+}
 
 // splitObject lists an object's members, with their values compacted.
 func splitObject(text []byte) ([]field, error) {

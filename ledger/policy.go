@@ -1,12 +1,12 @@
 package ledger
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 	"time"
 
 	"tributary/dialect/pgerr"
+	"tributary/dialect/schema"
 )
 
 // AnyType asks Policies for those of every type.
@@ -21,8 +21,17 @@ type Policy struct {
 	Author string
 	// Fields is a JSON object: all but id, date and ledger, in the order given.
 	Fields json.RawMessage
+	// Kept is nil unless the network itself acts on the policy.
+	Kept *Subject
 
 	record *record
+}
+
+// Subject is what a policy that the network keeps is about. What does not apply is empty.
+type Subject struct {
+	Table         *schema.Table
+	View          *schema.View
+	Node, Cluster string
 }
 
 // Standing says whether a policy has been sealed. Whoever knows the other nodes decides that.
@@ -34,17 +43,53 @@ const (
 	Global Standing = "global"
 )
 
-// JSON is the policy in AnyLog's form: {"type": {…, "id", "date", "ledger"}}.
+// JSON is the policy in AnyLog's form: {"type": {…, "id", "date", "ledger"}}. An empty standing is left out.
 func (p Policy) JSON(standing Standing) json.RawMessage {
 	fields, _ := splitObject(p.Fields)
 	fields = append(fields,
 		textField("id", p.ID),
-		textField("date", p.Date.UTC().Format("2006-01-02T15:04:05.000000Z")),
-		textField("ledger", string(standing)))
+		textField("date", p.Date.UTC().Format("2006-01-02T15:04:05.000000Z")))
+	if standing != "" {
+		fields = append(fields, textField("ledger", string(standing)))
+	}
 	return joinObject([]field{{p.Type, joinObject(fields)}})
 }
 
-// ParsePolicy reads an object with one root key, its type. A policy that gives no id gets one from its contents.
+// Field is the JSON of one of the policy's fields, or nil.
+func (p Policy) Field(name string) json.RawMessage {
+	fields, _ := splitObject(p.Fields)
+	if at := slices.IndexFunc(fields, func(f field) bool { return f.name == name }); at >= 0 {
+		return fields[at].value
+	}
+	return nil
+}
+
+// With is the policy with a field set to a string.
+func (p Policy) With(name, text string) Policy {
+	fields, _ := splitObject(p.Fields)
+	if at := slices.IndexFunc(fields, func(f field) bool { return f.name == name }); at >= 0 {
+		fields[at] = textField(name, text)
+	} else {
+		fields = append(fields, textField(name, text))
+	}
+	p.Fields = joinObject(fields)
+	return p
+}
+
+// Without is the policy less a field.
+func (p Policy) Without(name string) Policy {
+	fields, _ := splitObject(p.Fields)
+	p.Fields = joinObject(without(fields, func(f field) bool { return f.name == name }))
+	return p
+}
+
+// Same reports whether two policies have one type and the same fields, in whatever order.
+func (p Policy) Same(o Policy) bool {
+	return p.Type == o.Type && canonicalJSON(p.Fields) == canonicalJSON(o.Fields)
+}
+
+// ParsePolicy reads an object with one root key, its type. A policy that gives no id gets one from its contents,
+// and a table's from its name.
 func ParsePolicy(text []byte) (Policy, error) {
 	root, err := splitObject(text)
 	if err != nil {
@@ -58,14 +103,24 @@ func ParsePolicy(text []byte) (Policy, error) {
 	if err != nil {
 		return Policy{}, badPolicy("the value of %q must be an object", p.Type)
 	}
+	seen := map[string]bool{}
 	for _, f := range fields {
+		if seen[f.name] {
+			return Policy{}, badPolicy("it has the key %q twice", f.name)
+		}
+		seen[f.name] = true
 		if f.name == "id" && (json.Unmarshal(f.value, &p.ID) != nil || p.ID == "") {
 			return Policy{}, badPolicy("its id must be a string that is not empty")
 		}
 	}
 	p.Fields = joinObject(without(fields, func(f field) bool { return f.name == "id" || f.name == "date" || f.name == "ledger" }))
-	if p.ID == "" {
-		p.ID = policyID(p.Type, string(p.Fields))
+	var name, dbms string
+	switch {
+	case p.ID != "":
+	case p.Type == typeTable && json.Unmarshal(p.Field("name"), &name) == nil && json.Unmarshal(p.Field("dbms"), &dbms) == nil:
+		p.ID = tableID(dbms, name)
+	default:
+		p.ID = policyID(p.Type, canonicalJSON(p.Fields))
 	}
 	return p, nil
 }
@@ -91,46 +146,30 @@ func (v *View) Policies(kind string) []Policy {
 
 func (v *View) policy(r *record) Policy {
 	p := Policy{Type: r.Type, ID: r.ID, Date: time.UnixMicro(r.Time).UTC(), Author: r.Author, Fields: json.RawMessage(r.Body), record: r}
+	if len(v.typedRevisions(r.key())) > 0 {
+		p.Kept = &Subject{}
+	}
 	switch body := r.body.(type) {
 	case *tableBody:
-		merged := v.tables[body.Schema.Generation].tableBody
-		p.Fields = json.RawMessage(asJSON(merged))
-		if v.Table(merged.Database, merged.Name) == merged.Schema {
-			p.ID = policyID(typeTable, "name", merged.Name, "dbms", merged.Database)
+		state := v.tables[body.Schema.Generation]
+		p.Kept.Table, p.Fields = state.Schema, state.fields()
+		if v.Table(state.Database, state.Name) == state.Schema {
+			p.ID = state.policyID()
 		}
+	case *viewBody:
+		p.Kept.View, p.Fields = body.Schema, joinObject([]field{textField("dbms", body.Database), textField("name", body.Name)})
+	case *nodeBody:
+		p.Kept.Node, p.Kept.Cluster = body.Name, body.ClusterName
 	case *clusterBody:
-		if len(body.Table) > 0 {
-			p.Fields = json.RawMessage(asJSON(hosting(v.TableOf(body.Table[0].Generation), body.Name)))
+		if p.Kept.Cluster = body.Name; len(body.Table) > 0 {
+			p.Kept.Table = v.TableOf(body.Table[0].Generation)
+			p.Fields = json.RawMessage(asJSON(hosting(p.Kept.Table, body.Name)))
 		}
 	}
 	return p
 }
 
-// PutPolicy publishes a policy from ParsePolicy, replacing any of that type and id.
-// What Tributary itself acts on has its own changes, which check it, and is refused here.
-func PutPolicy(p Policy) Change {
-	return Change{func(v *View, _ int64) ([]edit, error) {
-		k := key{p.Type, p.ID}
-		if slices.Contains([]string{typeDatabase, typeTable, typeView, typePartition, typeSerial}, p.Type) || len(v.typedRevisions(k)) > 0 {
-			return nil, pgerr.New(pgerr.ReservedName, "this %q policy is kept by the network, and cannot be published as plain JSON", p.Type)
-		}
-		var fields bytes.Buffer
-		if json.Compact(&fields, p.Fields) != nil || fields.Bytes()[0] != '{' || p.Type == "" || p.ID == "" {
-			return nil, badPolicy("it needs a type, an id and an object of fields")
-		}
-		return []edit{{op: Put, key: k, plain: fields.Bytes()}}, nil
-	}}
-}
-
-// DropPolicy drops a policy that Policies listed. For a table or a database that is DROP.
-func (v *View) DropPolicy(p Policy) Change {
-	switch body := p.record.body.(type) {
-	case *databaseBody:
-		return DropDatabase(body.Name)
-	case *tableBody:
-		return v.DropTable(body.Schema)
-	}
-	return Change{func(*View, int64) ([]edit, error) {
-		return []edit{{op: Drop, key: p.record.key(), typed: p.record.body}}, nil
-	}}
+// PoliciesWithID finds policies of any type by their id. Only sites that were cut off from each other can have made several.
+func (v *View) PoliciesWithID(id string) []Policy {
+	return without(v.Policies(AnyType), func(p Policy) bool { return p.ID != id })
 }

@@ -19,6 +19,8 @@ type tableBody struct {
 	relation
 	Schema *schema.Table `json:"schema"`
 	Edits  editCounts    `json:"edits,omitempty"`
+	// Declared is nil unless the table's policy was published as JSON.
+	Declared *declaration `json:"declared,omitempty"`
 }
 
 // tableState is what the entries of one generation add up to.
@@ -29,6 +31,8 @@ type tableState struct {
 	dropped bool
 	// clash says how the rival revisions contradict each other, if they do.
 	clash string
+	// declared is the one that holds among those of the rival revisions.
+	declared *declaration
 }
 
 func (b *tableBody) id() string {
@@ -59,6 +63,7 @@ func (b *tableBody) fold(v *View, r *record) {
 	if len(live) > 0 {
 		slices.SortFunc(live, v.winnerFirst)
 		state.tableBody, state.clash = mergeRevisions(live)
+		state.declared = lastDeclared(live)
 	}
 	v.tables[g] = state
 	if len(live) > 0 && !state.dropped {
@@ -161,7 +166,7 @@ func (v *View) PutTable(t *schema.Table) Change {
 		if now.Dropped(t.Generation) || !sameJSON(base, now.TableOf(t.Generation)) {
 			return nil, overtaken("table", t.Name)
 		}
-		body := &tableBody{relation: name, Schema: t}
+		body := &tableBody{relation: name, Schema: t, Declared: now.tables[t.Generation].declared}
 		if base != nil {
 			body.Edits = now.tables[t.Generation].Edits.after(base, t)
 		}

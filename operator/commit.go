@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/schema"
 	"tributary/operator/database"
@@ -36,18 +35,19 @@ func (t *transaction) commit(ctx context.Context, m manner) error {
 	}
 	return h.use(ctx, func(ctx context.Context) error {
 		for _, c := range changes {
-			// Duplicates that keep a new key from being built can still be deleted.
-			if err := h.host(ctx, c.Table, t.caller); err != nil && (c.Added != nil || !pgerr.Is(err, pgerr.UniqueViolation)) {
-				return err
-			}
-		}
-		for _, c := range changes {
 			if rewriters := h.table(c.Table.Generation).rewriters; m == waitsAlways || m == waitsToRemove && (c.Removed != nil || c.Truncate) {
 				if err := rewriters.Acquire(ctx, 1); err != nil {
 					return err
 				}
 				defer rewriters.Release(1)
 			}
+		}
+		for _, c := range changes {
+			release, err := h.keepHosted(ctx, c, t.caller)
+			if err != nil {
+				return err
+			}
+			defer release()
 		}
 		if err := h.db.Commit(ctx, changes...); err != nil {
 			return err

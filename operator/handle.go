@@ -41,12 +41,16 @@ type tableState struct {
 	announced atomic.Bool
 	// rewriters is shared by commits that depend on stored rows, and held alone by a statement that has lost a race to one.
 	rewriters *semaphore.Weighted
+	// hosting is shared by commits, and held alone while the cluster gives the table up. It is taken after rewriters.
+	hosting *semaphore.Weighted
+	// discarded says that the cluster has given the table up at some time, so that a snapshot may rightly lack it.
+	discarded atomic.Bool
 	// drafters counts the transactions that have drawn serial numbers while the table was unpublished.
 	drafters atomic.Int32
 	serials  serial.Counters
 }
 
-// alone is the weight that keeps all other rewriters out.
+// alone is the weight that keeps all others out.
 const alone = 1 << 30
 
 func newHandle(config *Config, name string, db *database.Database) *handle {
@@ -62,6 +66,7 @@ func (h *handle) table(g tree.Generation) *tableState {
 	if h.tables[g] == nil {
 		h.tables[g] = &tableState{
 			rewriters: semaphore.NewWeighted(alone),
+			hosting:   semaphore.NewWeighted(alone),
 			serials:   serial.Counters{Node: h.config.Node.Name, Ledger: h.config.Ledger, Publish: h.config.Gossip.Publish, Database: h.db},
 		}
 	}

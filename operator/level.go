@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -77,15 +78,21 @@ func (h *handle) host(ctx context.Context, def *schema.Table, caller string) err
 		return nil
 	}
 	state.announced.Store(false)
-	if err := c.Gossip.Publish(ctx, ledger.Host(def, c.Node.Cluster)); err != nil {
+	err := cmp.Or(c.publish(ctx, caller, ledger.Host(def, c.Node.Cluster)), ctx.Err())
+	state.announced.Store(err == nil)
+	return err
+}
+
+// publish makes a change known to the live nodes, and to the caller at an address.
+func (c *Config) publish(ctx context.Context, caller string, change ledger.Change) error {
+	if err := c.Gossip.Publish(ctx, change); err != nil {
 		return err
 	}
 	if caller != c.Node.Address() {
 		// Gossip may not yet count the caller as alive. If it has gone, it will hear of the table as any node does.
 		_ = c.Gossip.Pull(ctx, caller)
 	}
-	state.announced.Store(ctx.Err() == nil)
-	return ctx.Err()
+	return nil
 }
 
 func (c *Config) hosts(view *ledger.View, g tree.Generation) bool {

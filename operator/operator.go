@@ -77,6 +77,7 @@ func Open(config Config) (*Operator, error) {
 // Serve answers conversations on a peer port.
 func (o *Operator) Serve(server *peer.Server) {
 	remote.Serve(server, o.running, func(ctx context.Context) remote.Session { return newSession(ctx, o) })
+	remote.ServeKeeper(server, keeper{o})
 }
 
 // Close ends the conversations, waits for the commits that have begun, and closes the databases.
@@ -98,12 +99,12 @@ func (c *Config) stopping() error {
 	return pgerr.New(pgerr.CannotConnectNow, "cluster %q is unreachable: node %q is shutting down", c.Node.Cluster, c.Node.Name)
 }
 
-// catchUp makes sure that the ledger holds all that a caller's does.
-func (o *Operator) catchUp(ctx context.Context, request *remote.Request) error {
-	if o.config.Ledger.Covers(request.Digest) {
+// CatchUp makes sure that the ledger holds all that a caller's does.
+func (o *Operator) CatchUp(ctx context.Context, caller string, digest ledger.Digest) error {
+	if o.config.Ledger.Covers(digest) {
 		return nil
 	}
-	err := o.config.Gossip.Pull(ctx, request.Caller)
+	err := o.config.Gossip.Pull(ctx, caller)
 	if err == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}

@@ -40,7 +40,7 @@ func (s *session) Answer(ctx context.Context, request *remote.Request, out *remo
 	if request.Commit != nil {
 		defer s.transaction.reset()
 	}
-	if err := s.operator.catchUp(ctx, request); err != nil {
+	if err := s.operator.CatchUp(ctx, request.Caller, request.Digest); err != nil {
 		return outcome, err
 	}
 	s.transaction.caller = request.Caller

@@ -69,6 +69,9 @@ func (s *statement) Table(t *tree.TableRef) (*scan.Table, error) {
 	}
 	segments := s.snapshot.Segments(t.Generation)
 	if len(segments) == 0 {
+		if s.handle.table(t.Generation).discarded.Load() {
+			return nil, nil
+		}
 		return nil, c.missing(t)
 	}
 	return &scan.Table{Database: s.handle.db, Snapshot: s.snapshot, Segments: segments, Copies: s.handle.copies}, nil

@@ -23,7 +23,7 @@ func (n *Network) Measure(ctx context.Context, view *ledger.View, database strin
 	group, ctx := errgroup.WithContext(ctx)
 	for _, cluster := range clusters {
 		group.Go(guarded(func() error {
-			operator, err := operatorOf(view, cluster)
+			operator, err := OperatorOf(view, cluster)
 			if err != nil {
 				return err
 			}

@@ -34,8 +34,8 @@ type Network struct {
 // NewSpool makes a spool that overflows into the node's folder.
 func (n *Network) NewSpool() *spool.Spool { return spool.New(n.TempDir) }
 
-// operatorOf chooses who answers for a cluster. Operators do not replicate, so only the first holds its rows.
-func operatorOf(view *ledger.View, cluster string) (ledger.Node, error) {
+// OperatorOf chooses who answers for a cluster. Operators do not replicate, so only the first holds its rows.
+func OperatorOf(view *ledger.View, cluster string) (ledger.Node, error) {
 	operators := view.Operators(cluster)
 	if len(operators) == 0 {
 		return ledger.Node{}, pgerr.New(pgerr.CannotConnectNow, "cluster %q is unreachable: it has no operator", cluster)
@@ -49,7 +49,7 @@ func (n *Network) Level(ctx context.Context, table *tree.TableRef, clusters []st
 	var group errgroup.Group
 	for _, cluster := range clusters {
 		group.Go(guarded(func() error {
-			operator, err := operatorOf(view, cluster)
+			operator, err := OperatorOf(view, cluster)
 			if err != nil {
 				return err
 			}

@@ -93,7 +93,7 @@ func (r *run) connectTo(clusters []string, database string) error {
 		}
 		conversation, pinned := r.Transaction.conversations[cluster]
 		if !pinned {
-			operator, err := operatorOf(r.View, cluster)
+			operator, err := OperatorOf(r.View, cluster)
 			if err != nil {
 				return err
 			}

@@ -63,7 +63,7 @@ func (t *Transaction) pin(view *ledger.View, clusters []string) error {
 		if t.conversations[cluster] != nil {
 			continue
 		}
-		operator, err := operatorOf(view, cluster)
+		operator, err := OperatorOf(view, cluster)
 		if err != nil {
 			return err
 		}

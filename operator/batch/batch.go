@@ -11,6 +11,7 @@ import (
 	"tributary/dialect/schema"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
+	"tributary/operator/partition"
 )
 
 // Origin is one run of one writer. It is random, so a restored or cloned disk never repeats one.
@@ -36,13 +37,17 @@ type Batch struct {
 	Effects  []Effect
 }
 
-// Effect is what a batch does to one table: Truncate, then Removed, then Added. Either source may be nil.
+// Effect is what a batch does to one table: Truncate, then Partitions, then Removed, then Added. Either source may be nil.
 // An update is a removal and an addition with the same identity.
 type Effect struct {
 	Generation   tree.Generation
 	Columns      []Column
 	Partitioning *schema.Partitioning
 	Truncate     bool
+	// Partitions are dropped whole.
+	Partitions []partition.Key
+	// Discard removes the table from the cluster, and comes with nothing else.
+	Discard bool
 	// Removed gives rows made by Removal.
 	Removed rows.Source
 	// Added gives the values of Columns and then the row's identity.

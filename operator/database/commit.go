@@ -94,24 +94,32 @@ func (tx *transaction) identified(c Change) rows.Source {
 	}
 }
 
-func (tx *transaction) apply(b batch.Batch) error {
+func (tx *transaction) apply(b batch.Batch) (err error) {
 	outcomes := make([]outcome, len(b.Effects))
 	for i, e := range b.Effects {
-		var err error
-		o := outcome{Generation: e.Generation, Truncated: e.Truncate}
-		if e.Truncate {
-			err = tx.truncate(tx.catalog.tables[e.Generation])
-		}
-		if err == nil {
-			o.Removed, err = tx.remove(e)
-		}
-		if err == nil {
-			o.Added, err = tx.add(e)
-		}
-		if err != nil {
+		if outcomes[i], err = tx.applyEffect(e); err != nil {
 			return err
 		}
-		outcomes[i] = o
 	}
 	return tx.record(b, outcomes)
+}
+
+func (tx *transaction) applyEffect(e batch.Effect) (o outcome, err error) {
+	o = outcome{Generation: e.Generation, Truncated: e.Truncate, Partitions: e.Partitions, Discarded: e.Discard}
+	if e.Discard {
+		return o, tx.dropTable(tx.catalog.tables[e.Generation])
+	}
+	if e.Truncate {
+		err = tx.truncate(tx.catalog.tables[e.Generation])
+	}
+	if err == nil && e.Partitions != nil {
+		err = tx.dropPartitions(tx.catalog.tables[e.Generation], e.Partitions)
+	}
+	if err == nil {
+		o.Removed, err = tx.remove(e)
+	}
+	if err == nil {
+		o.Added, err = tx.add(e)
+	}
+	return o, err
 }

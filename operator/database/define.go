@@ -32,14 +32,7 @@ func (db *Database) Drop(ctx context.Context, g tree.Generation) error {
 		if t == nil {
 			return nil
 		}
-		if err := tx.dropSegments(t, t.segments); err != nil {
-			return err
-		}
-		delete(tx.edit().tables, g)
-		if err := erase(tx, tableBook, g); err != nil {
-			return err
-		}
-		return tx.reclaimNames()
+		return tx.dropTable(t)
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
 	"tributary/operator/batch"
+	"tributary/operator/partition"
 	"tributary/operator/store"
 )
 
@@ -29,6 +30,8 @@ type author struct {
 type outcome struct {
 	Generation tree.Generation `json:"generation"`
 	Truncated  bool            `json:"truncated,omitempty"`
+	Partitions []partition.Key `json:"partitions,omitempty"`
+	Discarded  bool            `json:"discarded,omitempty"`
 	Removed    int64           `json:"removed,omitempty"`
 	Added      int64           `json:"added,omitempty"`
 }

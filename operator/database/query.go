@@ -37,7 +37,7 @@ func (s *Snapshot) Run(segment Segment, q *tree.Rel, zone *datetime.Zone) (rows.
 		return nil, "", err
 	}
 	stream, sql, err := s.reader.Query(q, zone)
-	if doubt := s.vouch(t, err); doubt != nil {
+	if doubt := s.vouch(t, err, t.segment(segment.ID)); doubt != nil {
 		if err == nil {
 			stream.Close()
 		}

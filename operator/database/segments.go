@@ -50,9 +50,9 @@ func (tx *transaction) partition(g tree.Generation, column schema.Column, r part
 }
 
 func (tx *transaction) dropSegments(t *table, segments []*segment) error {
-	tx.reshape(t)
 	ids := make([]int64, len(segments))
 	for i, s := range segments {
+		tx.reshapePart(t, s.id)
 		if err := tx.DropTable(s.Name); err != nil {
 			return err
 		}
@@ -64,6 +64,7 @@ func (tx *transaction) dropSegments(t *table, segments []*segment) error {
 
 // truncate empties a table's base table and drops its partitions.
 func (tx *transaction) truncate(t *table) error {
+	tx.reshape(t)
 	if err := tx.dropSegments(t, t.segments[1:]); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"tributary/dialect/schema"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
+	"tributary/operator/partition"
 	"tributary/operator/store"
 )
 
@@ -28,6 +29,7 @@ type Segment struct {
 	Name string
 	// Partition is false for the base table.
 	Partition bool
+	Key       partition.Key
 	// Column, unless it is empty, has in every row a value from From up to but not including To, which have its type.
 	Column   tree.AttrID
 	From, To types.Value
@@ -67,7 +69,7 @@ func (s *Snapshot) Segments(g tree.Generation) []Segment {
 	}
 	list := make([]Segment, len(t.segments))
 	for i, stored := range t.segments {
-		list[i] = Segment{ID: stored.id, Name: t.label(stored), Partition: stored.Range != nil, Indexes: stored.Indexes, physical: stored.Name}
+		list[i] = Segment{ID: stored.id, Name: t.label(stored), Partition: stored.Range != nil, Key: stored.key(), Indexes: stored.Indexes, physical: stored.Name}
 		if at := t.Definition.Position(stored.Column); at >= 0 {
 			from, to := stored.Range.Bounds(t.column(at).Type)
 			list[i].Column, list[i].From, list[i].To = stored.Column, types.NewInt(from), types.NewInt(to)
@@ -76,9 +78,10 @@ func (s *Snapshot) Segments(g tree.Generation) []Segment {
 	return list
 }
 
-// vouch gives the error of a reading of t that has begun, or the reason why its result cannot be trusted.
-func (s *Snapshot) vouch(t *table, err error) error {
-	if s.reshapes.since(s.epoch, t.generation()) {
+// vouch gives the error of a reading of some of t's segments that has begun, or the reason why its result cannot be trusted.
+func (s *Snapshot) vouch(t *table, err error, read ...*segment) error {
+	changed := func(id int64) bool { return s.reshapes.since(s.epoch, part{t.generation(), id}) }
+	if changed(wholeTable) || slices.ContainsFunc(read, func(each *segment) bool { return changed(each.id) }) {
 		return errRedefined(t)
 	}
 	return err
@@ -105,7 +108,7 @@ func (s *Snapshot) Lookup(def *schema.Table, key schema.Index, probes []rows.Row
 		positions[i] = at
 	}
 	matches, err := t.key(key).find(s.reader, pick(probes, def.Positions(key)), t.segments)
-	if err := s.vouch(t, err); err != nil {
+	if err := s.vouch(t, err, t.segments...); err != nil {
 		return nil, err
 	}
 	for i, m := range matches {

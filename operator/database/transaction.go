@@ -6,7 +6,6 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
-	"tributary/dialect/tree"
 	"tributary/operator/batch"
 	"tributary/operator/store"
 )
@@ -26,7 +25,7 @@ type transaction struct {
 
 	// edited says that catalog is this transaction's own copy.
 	edited   bool
-	reshaped []tree.Generation
+	reshaped []part
 	records  []rows.Row
 	written  int64
 }
@@ -95,9 +94,11 @@ func (tx *transaction) newID() int64 {
 }
 
 // reshape notes a change to a table that older snapshots may not survive.
-func (tx *transaction) reshape(t *table) {
+func (tx *transaction) reshape(t *table) { tx.reshapePart(t, wholeTable) }
+
+func (tx *transaction) reshapePart(t *table, segment int64) {
 	if !tx.traits.StableSchema {
-		tx.reshaped = append(tx.reshaped, t.generation())
+		tx.reshaped = append(tx.reshaped, part{t.generation(), segment})
 	}
 }
 

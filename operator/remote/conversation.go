@@ -201,15 +201,17 @@ func (c *Conversation) fail(cause error, mayHaveCommitted bool) error {
 	if !ok {
 		unreachable = &peer.Unreachable{Address: c.operator.Address(), Sent: true, Cause: cause}
 	}
-	report := func(code pgerr.Code, format string) error {
-		e := pgerr.New(code, format, c.operator.Cluster, c.operator.Name)
-		return &transportError{e.WithDetail("Address %s: %v.", unreachable.Address, unreachable.Cause), unreachable}
+	c.broken = lost(c.operator, unreachable, false)
+	return lost(c.operator, unreachable, mayHaveCommitted)
+}
+
+func lost(operator ledger.Node, cause *peer.Unreachable, mayHaveCommitted bool) error {
+	e := pgerr.New(pgerr.CannotConnectNow, "cluster %q is unreachable: node %q does not answer", operator.Cluster, operator.Name)
+	if mayHaveCommitted && cause.Sent {
+		e = pgerr.New(pgerr.TransactionResolutionUnknown, "it is unknown whether cluster %q committed the write: the connection to node %q was lost",
+			operator.Cluster, operator.Name)
 	}
-	c.broken = report(pgerr.CannotConnectNow, "cluster %q is unreachable: node %q does not answer")
-	if mayHaveCommitted && unreachable.Sent {
-		return report(pgerr.TransactionResolutionUnknown, "it is unknown whether cluster %q committed the write: the connection to node %q was lost")
-	}
-	return c.broken
+	return &transportError{e.WithDetail("Address %s: %v.", cause.Address, cause.Cause), cause}
 }
 
 // transportError is a client's error that is also an *peer.Unreachable.

@@ -158,6 +158,9 @@ func (v *View) PutTable(t *schema.Table) Change {
 		if err := name.writable(now); err != nil {
 			return nil, err
 		}
+		if base != nil && base.Registered {
+			return nil, base.Changeable()
+		}
 		if base == nil || base.Name != t.Name {
 			if err := name.vacant(now); err != nil {
 				return nil, err

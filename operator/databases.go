@@ -4,21 +4,23 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"os"
 	"slices"
 	"sync"
 
 	"tributary/dialect/pgerr"
 	"tributary/operator/database"
+	"tributary/operator/placement"
 )
 
 // databases opens, removes and closes the node's logical databases.
 type databases struct {
 	config *Config
+	places *placement.Places
 
-	mu    sync.Mutex
-	lives map[string]int
-	slots map[string]*slot
+	mu sync.Mutex
+	// entries is replaced, never changed.
+	entries map[string]entry
+	slots   map[string]*slot
 	// closed is set once no database may be opened any more.
 	closed bool
 }
@@ -29,135 +31,170 @@ type slot struct {
 	handle *handle
 }
 
-func newDatabases(config *Config) (*databases, error) {
-	lives, err := readRegister(config.DataDir)
-	return &databases{config: config, lives: lives, slots: map[string]*slot{}}, err
+// shut closes the database, if it is open, and gives its users the reason.
+func (s *slot) shut(reason error) error {
+	h := s.handle
+	if s.handle = nil; h == nil {
+		return nil
+	}
+	h.retire(reason)
+	return h.db.Close()
 }
 
-// names lists the databases that this node has made.
-func (d *databases) names() []string {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return slices.Sorted(maps.Keys(d.lives))
+func newDatabases(config *Config) (_ *databases, err error) {
+	d := &databases{config: config, slots: map[string]*slot{},
+		places: &placement.Places{Default: config.Location, DataDir: config.DataDir, TempDir: config.TempDir, Prefix: config.StorePrefix}}
+	if d.entries, err = readRegister(config.DataDir); err != nil {
+		return nil, err
+	}
+	if err := d.places.Forget(); err != nil {
+		return nil, err
+	}
+	return d, d.refill(context.Background())
 }
 
 // find opens a database, or gives nil if the store has none.
 func (d *databases) find(ctx context.Context, name string) (*handle, error) {
-	return d.get(ctx, name, false)
+	return d.get(ctx, name, leaveMissing)
 }
 
-// create opens a database that the ledger has, and makes it if the store has none.
+// create opens a database that the ledger has, and makes it if the store has none, unless it has vanished with this cluster's rows.
 func (d *databases) create(ctx context.Context, name string) (*handle, error) {
-	return d.get(ctx, name, true)
+	return d.get(ctx, name, makeIfNew)
 }
 
-func (d *databases) get(ctx context.Context, name string, create bool) (*handle, error) {
-	s := d.slot(name)
-	if err := s.turn.take(ctx); err != nil {
-		return nil, err
-	}
-	defer s.turn.give()
-	view := d.config.Ledger.View()
-	d.mu.Lock()
-	life, closed := d.lives[name], d.closed
-	d.mu.Unlock()
-	if closed {
-		return nil, d.config.stopping()
-	}
-	if life != 0 && life < view.Life(name) {
-		if err := d.remove(ctx, s, name, view.Life(name)); err != nil {
-			return nil, err
-		}
-	}
-	switch known := view.HasDatabase(name); {
-	case s.handle != nil:
-		return s.handle, nil
-	case !known && create:
-		return nil, noDatabase(name)
-	case !known:
-		return nil, nil
-	}
-	if !create {
-		if exists, err := d.config.Location.Exists(ctx, name); !exists || err != nil {
-			return nil, err
-		}
-	}
-	if err := d.record(name, view.Life(name)); err != nil {
-		return nil, err
-	}
-	err := d.open(ctx, s, name)
-	return s.handle, err
+// remake is create for a caller that is giving such rows up.
+func (d *databases) remake(ctx context.Context, name string) (*handle, error) {
+	return d.get(ctx, name, makeAnyway)
 }
 
-func (d *databases) slot(name string) *slot {
+// ifMissing says what to do about a database that is not in its place.
+type ifMissing int
+
+const (
+	leaveMissing ifMissing = iota
+	makeIfNew
+	makeAnyway
+)
+
+func (d *databases) get(ctx context.Context, name string, missing ifMissing) (h *handle, err error) {
+	create := missing != leaveMissing
+	err = d.inTurn(ctx, name, func(s *slot) error {
+		view, e := d.config.Ledger.View(), d.entry(name)
+		if e.Disconnected {
+			return d.config.disconnected(name)
+		}
+		if e.Life != 0 && e.Life < view.Life(name) {
+			if err := d.remove(ctx, s, name, view.Life(name)); err != nil {
+				return err
+			}
+		}
+		switch known := view.HasDatabase(name); {
+		case s.handle == nil && known:
+			hosted := d.hosted(name)
+			if err := d.open(ctx, s, name, view.Life(name), missing == makeAnyway || create && len(hosted) == 0); err != nil {
+				return err
+			}
+			if s.handle == nil && create {
+				return d.config.missing(hosted[0].Ref())
+			}
+		case !known && create:
+			return noDatabase(name)
+		}
+		h = s.handle
+		return nil
+	})
+	return h, err
+}
+
+// inTurn runs work with a database's slot to itself.
+func (d *databases) inTurn(ctx context.Context, name string, work func(*slot) error) error {
 	d.mu.Lock()
-	defer d.mu.Unlock()
 	if d.slots[name] == nil {
 		d.slots[name] = &slot{turn: newTurns()}
 	}
-	return d.slots[name]
+	s := d.slots[name]
+	d.mu.Unlock()
+	if err := s.turn.take(ctx); err != nil {
+		return err
+	}
+	defer s.turn.give()
+	d.mu.Lock()
+	closed := d.closed
+	d.mu.Unlock()
+	if closed {
+		return d.config.stopping()
+	}
+	return work(s)
 }
 
-func (d *databases) open(ctx context.Context, s *slot, name string) error {
-	store, err := d.config.Location.Open(ctx, name)
+// open fills a slot, unless the database is missing and is not to be created.
+func (d *databases) open(ctx context.Context, s *slot, name string, life int, create bool) error {
+	at, err := d.spot(name)
 	if err != nil {
 		return err
 	}
-	db, err := database.Open(ctx, store, d.config.Node.Name)
+	if !create {
+		if exists, err := at.location.Exists(ctx, name); !exists || err != nil {
+			return err
+		}
+	}
+	if err := d.checkVacant(at); err != nil {
+		return err
+	}
+	if err := d.record(name, entry{Life: life, Placement: at.Placement}); err != nil {
+		return err
+	}
+	db, err := d.openAt(ctx, at)
 	if err == nil {
-		s.handle = newHandle(d.config, name, db)
+		s.handle = newHandle(d.config, at, db)
 	}
 	return err
 }
 
-// remove deletes a database that was dropped. One that holds a table that the ledger
-// does not say was dropped is not that database after all, and goes on in the present life.
-func (d *databases) remove(ctx context.Context, s *slot, name string, present int) error {
-	if s.handle == nil {
-		exists, err := d.config.Location.Exists(ctx, name)
-		if err != nil {
-			return err
-		}
-		if !exists {
-			return d.record(name, 0)
-		}
-		if err := d.open(ctx, s, name); err != nil {
-			return err
-		}
+func (d *databases) openAt(ctx context.Context, at spot) (*database.Database, error) {
+	store, err := at.location.Open(ctx, at.name)
+	if err != nil {
+		return nil, err
 	}
-	h := s.handle
-	s.handle = nil
+	db, err := database.Open(ctx, store, d.config.Node.Name)
+	if err == nil {
+		db.SetLinger(at.Linger())
+	}
+	return db, err
+}
+
+// remove deletes a database that was dropped, and keeps its placement for the next of that name. One that holds
+// a table that the ledger does not say was dropped is not that database after all, and goes on in the present life.
+func (d *databases) remove(ctx context.Context, s *slot, name string, present int) error {
+	at, err := d.spot(name)
+	if err == nil && s.handle == nil {
+		err = d.open(ctx, s, name, d.entry(name).Life, false)
+	}
+	if err != nil {
+		return err
+	}
+	h, gone := s.handle, entry{Placement: at.Placement}
+	if s.handle = nil; h == nil {
+		return d.record(name, gone)
+	}
 	h.retire(noDatabase(name))
-	err := h.dropTables(ctx, d.config.Ledger.View())
+	err = h.dropTables(ctx, d.config.Ledger.View())
 	empty := len(h.db.Tables()) == 0
 	if err := errors.Join(err, h.db.Close()); err != nil {
 		return err
 	}
 	if !empty {
-		return d.record(name, present)
+		return d.record(name, entry{Life: present, Placement: at.Placement})
 	}
-	if err := errors.Join(os.RemoveAll(d.config.copyFolder(name)), d.config.Location.Remove(ctx, name)); err != nil {
+	erased, err := d.erase(ctx, at)
+	if err != nil {
 		return err
 	}
-	return d.record(name, 0)
-}
-
-// record notes a database's life in the register, or with 0 that it is gone.
-func (d *databases) record(name string, life int) error {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.lives[name] == life {
-		return nil
+	if erased.Kept {
+		d.config.Log.Info("a dropped database's store was kept, without Tributary's tables", "database", name, "place", erased.Place.Address)
 	}
-	lives := maps.Clone(d.lives)
-	if lives[name] = life; life == 0 {
-		delete(lives, name)
-	}
-	err := writeRegister(d.config.DataDir, lives)
-	if err == nil {
-		d.lives = lives
-	}
-	return err
+	return d.record(name, gone)
 }
 
 func (d *databases) close() (err error) {
@@ -167,14 +204,10 @@ func (d *databases) close() (err error) {
 	d.mu.Unlock()
 	for _, s := range slots {
 		s.turn <- struct{}{}
-		if h := s.handle; h != nil {
-			h.retire(d.config.stopping())
-			err = errors.Join(err, h.db.Close())
-		}
-		s.handle = nil
+		err = errors.Join(err, s.shut(d.config.stopping()))
 		s.turn.give()
 	}
-	return err
+	return errors.Join(err, d.places.Forget())
 }
 
 func noDatabase(name string) error {

@@ -39,6 +39,9 @@ func (o *Operator) follow() {
 }
 
 func (o *Operator) levelDatabase(ctx context.Context, name string) error {
+	if o.databases.entry(name).Disconnected {
+		return nil
+	}
 	h, err := o.databases.find(ctx, name)
 	if h == nil {
 		return err
@@ -50,6 +53,9 @@ func (o *Operator) levelDatabase(ctx context.Context, name string) error {
 func (o *Operator) levelTables(ctx context.Context, tables []*tree.TableRef) error {
 	for _, t := range tables {
 		if !slices.Contains(o.databases.names(), t.Database) && !o.config.hosts(o.config.Ledger.View(), t.Generation) {
+			continue
+		}
+		if o.databases.entry(t.Database).Disconnected && !o.config.hosts(o.config.Ledger.View(), t.Generation) {
 			continue
 		}
 		h, err := o.databases.find(ctx, t.Database)

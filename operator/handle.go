@@ -53,9 +53,11 @@ type tableState struct {
 // alone is the weight that keeps all others out.
 const alone = 1 << 30
 
-func newHandle(config *Config, name string, db *database.Database) *handle {
+func newHandle(config *Config, at spot, db *database.Database) *handle {
 	h := &handle{config: config, db: db, defining: newTurns(), tables: map[tree.Generation]*tableState{}}
-	h.copies = columnar.Start(columnar.Config{Database: db, Engine: config.Engine, Folder: config.copyFolder(name), Mode: config.Copies, Log: config.Log})
+	if !at.Memory {
+		h.copies = columnar.Start(columnar.Config{Database: db, Engine: config.Engine, Folder: config.copyFolder(at.name), Mode: config.Copies, Log: config.Log})
+	}
 	h.open, h.end = context.WithCancelCause(context.Background())
 	return h
 }

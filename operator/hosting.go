@@ -17,6 +17,9 @@ func (k keeper) Host(ctx context.Context, table *tree.TableRef, caller string) (
 	if def == nil {
 		return false, noTable(table.Name)
 	}
+	if def.Registered {
+		return false, pgerr.New(pgerr.WrongObjectType, "table %q is a registered one, which another program makes", def.Name).WithHint("Use register table.")
+	}
 	h, err := k.databases.create(ctx, def.Database)
 	if err != nil {
 		return false, err
@@ -58,7 +61,7 @@ func (k keeper) Unhost(ctx context.Context, table *tree.TableRef, caller string)
 	}
 	find := k.databases.find
 	if c.hosts(c.Ledger.View(), def.Generation) {
-		find = k.databases.create // a cluster that has lost its store can still give the table up
+		find = k.databases.remake // a cluster that has lost its store can still give the table up
 	}
 	h, err := find(ctx, def.Database)
 	if h == nil || err != nil {
@@ -86,8 +89,10 @@ func (h *handle) unhost(ctx context.Context, def *schema.Table, caller string) (
 	if !h.stores(g) && !c.hosts(c.Ledger.View(), g) {
 		return false, nil
 	}
-	if err := h.db.Empty(ctx, g); err != nil {
-		return false, err
+	if !def.Registered { // whose rows are another program's, and stay
+		if err := h.db.Empty(ctx, g); err != nil {
+			return false, err
+		}
 	}
 	state.discarded.Store(true)
 	state.announced.Store(false)

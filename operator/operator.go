@@ -39,8 +39,10 @@ type Config struct {
 	Ledger *ledger.Ledger
 	Gossip Gossip
 	Engine *engine.Engine
-	// Location is where databases go: sqlite.Folder(DATA/dbms), or a postgres.Server.
+	// Location is where the databases go that Connect did not place: sqlite.Folder(DATA/dbms), or a postgres.Server.
 	Location store.Location
+	// StorePrefix goes before the names of those that it places on a PostgreSQL server.
+	StorePrefix string
 	// CopyDir is the engine's folder for files. Copies says how columnar copies are used; there are none if it is empty.
 	CopyDir string
 	Copies  columnar.Mode

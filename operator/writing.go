@@ -67,6 +67,9 @@ func (s *session) atomically(tables []*schema.Table, change, commit func() error
 		return pgerr.New(pgerr.ProtocolViolation, "malformed request: a write outside the transaction that is open")
 	}
 	for _, def := range tables {
+		if err := def.Changeable(); err != nil {
+			return err
+		}
 		if err := st.admit(s.operator.config.Ledger.View(), def.Ref()); err != nil {
 			return err
 		}

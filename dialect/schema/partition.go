@@ -36,11 +36,11 @@ type Partitioning struct {
 	Unit   Unit        `json:"unit"`
 }
 
-// For applies the rule to t. It gives nil if t has no such column of a time
+// For applies the rule to t. It gives nil if t is registered, has no such column of a time
 // type, or has a key without it: a key must hold across the whole table.
 func (r PartitionRule) For(t *Table) *Partitioning {
 	at := t.Named(r.Column)
-	if at < 0 || !t.Columns[at].Type.Is(types.KindDate, types.KindTimestamp, types.KindTimestamptz) {
+	if at < 0 || t.Registered || !t.Columns[at].Type.Is(types.KindDate, types.KindTimestamp, types.KindTimestamptz) {
 		return nil
 	}
 	for _, key := range t.Keys() {

@@ -19,6 +19,8 @@ type Table struct {
 	Dropped []tree.AttrID `json:"dropped,omitempty"`
 	Indexes []Index       `json:"indexes,omitempty"`
 	Checks  []Check       `json:"checks,omitempty"`
+	// Registered marks another program's table, which lies in the stores under these very names and is only read.
+	Registered bool `json:"registered,omitempty"`
 }
 
 // Column is a table's column.

@@ -110,7 +110,7 @@ func (n *Node) join(ctx context.Context, self ledger.Node) error {
 
 func (n *Node) operate(self ledger.Node, server *peer.Server) error {
 	service, err := operator.Open(operator.Config{Node: self, Ledger: n.gateway.Ledger, Gossip: n.gossip, Engine: n.gateway.Network.Engine,
-		Location: n.config.location(), CopyDir: n.path(copyFolder), Copies: n.config.Copies,
+		Location: n.config.location(), StorePrefix: n.config.StorePrefix, CopyDir: n.path(copyFolder), Copies: n.config.Copies,
 		DataDir: n.config.Data, TempDir: n.path(tempFolder), Log: n.config.Log})
 	if err != nil {
 		return err

@@ -80,6 +80,9 @@ func (c *Copies) look(ctx context.Context, now time.Time) (tasks []task, useless
 	defer s.Close()
 	listed := map[int64]bool{}
 	for _, def := range s.Tables() {
+		if def.Registered { // it has neither our row numbers nor our triggers
+			continue
+		}
 		for _, segment := range slices.Backward(s.Segments(def.Generation)) {
 			copies, bare, err := c.listed(s, segment)
 			if err != nil {

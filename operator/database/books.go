@@ -35,7 +35,7 @@ var (
 )
 
 func book(name string, columns ...store.Column) store.Table {
-	return store.Table{Name: "_tributary_" + name, Columns: columns}
+	return store.Table{Name: store.OwnPrefix + name, Columns: columns}
 }
 
 func integer(name string) store.Column { return store.Column{Name: name, Type: types.Int8} }
@@ -57,8 +57,12 @@ func claim(w store.Writer, owner string) error {
 		}
 		return saveHead(w, owner, &catalog{})
 	}
+	return checkHead(w, owner)
+}
+
+func checkHead(r store.Reader, owner string) error {
 	// Every format is to keep these two columns.
-	found, err := store.Collect(w, store.Table{Name: databaseBook.Name, Columns: databaseBook.Columns[:2]}.Scan())
+	found, err := store.Collect(r, store.Table{Name: databaseBook.Name, Columns: databaseBook.Columns[:2]}.Scan())
 	switch {
 	case err != nil:
 		return err

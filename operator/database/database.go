@@ -26,6 +26,8 @@ type Database struct {
 	reshapes reshapes
 	counters counters
 	effort   effort
+	// linger is how many nanoseconds a batch waits for others to share its commit.
+	linger atomic.Int64
 
 	// The writer goroutine takes jobs until life ends, and then closes stopped. Only it touches state.
 	jobs    chan *job
@@ -60,6 +62,9 @@ func (db *Database) Close() (err error) {
 	})
 	return err
 }
+
+// SetLinger has each commit wait so long for more batches.
+func (db *Database) SetLinger(wait time.Duration) { db.linger.Store(int64(wait)) }
 
 // Kind names the store: "sqlite" or "psql".
 func (db *Database) Kind() string { return db.traits.Name }

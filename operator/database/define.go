@@ -12,6 +12,9 @@ import (
 // Define creates a table or brings it in line with def. It costs microseconds if nothing differs.
 // Names and indexes follow def. A column goes only once def lists it as dropped, and never narrows.
 func (db *Database) Define(ctx context.Context, def *schema.Table) error {
+	if def.Registered {
+		return nil
+	}
 	if t := db.catalog.Load().tables[def.Generation]; t != nil && !db.unsure.Load() {
 		if next, err := revised(t.Definition, def); err != nil || reflect.DeepEqual(next, t.Definition) {
 			return err
@@ -25,7 +28,7 @@ func (db *Database) Define(ctx context.Context, def *schema.Table) error {
 	})
 }
 
-// Drop removes a table with its partitions and counters, if it is here.
+// Drop removes a table with its partitions and counters, if it is here. Of a registered table it removes only the entry in the books.
 func (db *Database) Drop(ctx context.Context, g tree.Generation) error {
 	return db.withoutCounters(ctx, g, func(tx *transaction) error {
 		t := tx.catalog.tables[g]
@@ -38,6 +41,9 @@ func (db *Database) Drop(ctx context.Context, g tree.Generation) error {
 
 // follow creates the table, or alters it to what merge makes of its stored definition and def.
 func (tx *transaction) follow(def *schema.Table, merge func(stored, given *schema.Table) (*schema.Table, error)) error {
+	if err := def.Changeable(); err != nil {
+		return err
+	}
 	t := tx.catalog.tables[def.Generation]
 	if t == nil {
 		return tx.create(def)

@@ -75,6 +75,9 @@ func (tx *transaction) renameSegment(t *table, s *segment) error {
 // reclaimNames gives tables their own names once others have given them up.
 func (tx *transaction) reclaimNames() error {
 	for _, t := range tx.catalog.inOrder() {
+		if t.Definition.Registered {
+			continue
+		}
 		current := t.segments[0].Name
 		name, err := tx.objectName(t.Definition.Name, current)
 		if err == nil && name != current {

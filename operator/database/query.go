@@ -36,7 +36,7 @@ func (s *Snapshot) Run(segment Segment, q *tree.Rel, zone *datetime.Zone) (rows.
 	if err != nil {
 		return nil, "", err
 	}
-	stream, sql, err := s.reader.Query(q, zone)
+	stream, sql, err := s.query(t, q, zone)
 	if doubt := s.vouch(t, err, t.segment(segment.ID)); doubt != nil {
 		if err == nil {
 			stream.Close()
@@ -47,11 +47,14 @@ func (s *Snapshot) Run(segment Segment, q *tree.Rel, zone *datetime.Zone) (rows.
 }
 
 // AsStored is a Scan with the types that its columns have here, or nil if none of them is narrower than it says.
-// One is until the transaction that widens it has committed.
+// One is until the transaction that widens it has committed. A Lax table's Scan is given as it is.
 func (s *Snapshot) AsStored(scan *tree.Rel) (stored *tree.Rel) {
 	t := s.catalog.tables[scan.Table.Generation]
 	if t == nil {
 		return nil
+	}
+	if s.Lax(t.generation()) {
+		return scan
 	}
 	for i, attr := range scan.Attrs {
 		if at := t.Definition.Position(attr.ID); at >= 0 && schema.Widens(t.Definition.Columns[at].Type, scan.Columns[i].Type) {
@@ -90,6 +93,9 @@ func (t *table) scan(s *segment, logical *tree.Rel) (*tree.Rel, error) {
 		case at >= 0:
 			stored = t.column(at)
 		case attr.ID == tree.AttrRow:
+			if err := t.Definition.Changeable(); err != nil {
+				return nil, err
+			}
 		case attr.ID == tree.AttrSegment:
 			items[i].Expr = tree.Int8(s.id)
 			continue

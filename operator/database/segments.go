@@ -53,10 +53,12 @@ func (tx *transaction) dropSegments(t *table, segments []*segment) error {
 	ids := make([]int64, len(segments))
 	for i, s := range segments {
 		tx.reshapePart(t, s.id)
+		if ids[i] = s.id; t.Definition.Registered {
+			continue
+		}
 		if err := tx.DropTable(s.Name); err != nil {
 			return err
 		}
-		ids[i] = s.id
 	}
 	_, err := tx.Delete(segmentBook, ids)
 	return err
@@ -64,6 +66,9 @@ func (tx *transaction) dropSegments(t *table, segments []*segment) error {
 
 // truncate empties a table's base table and drops its partitions.
 func (tx *transaction) truncate(t *table) error {
+	if err := t.Definition.Changeable(); err != nil {
+		return err
+	}
 	tx.reshape(t)
 	if err := tx.dropSegments(t, t.segments[1:]); err != nil {
 		return err

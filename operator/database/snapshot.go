@@ -20,6 +20,7 @@ type Snapshot struct {
 	catalog   *catalog
 	reshapes  *reshapes
 	epoch     int64
+	lax       bool
 }
 
 // Segment is a physical part of a table: its base table, or a partition.
@@ -42,7 +43,7 @@ type Segment struct {
 // Snapshot begins a reading, which the end of ctx interrupts.
 func (db *Database) Snapshot(ctx context.Context) (s *Snapshot, err error) {
 	ctx, interrupt := context.WithCancel(ctx)
-	s = &Snapshot{interrupt: interrupt, reshapes: &db.reshapes}
+	s = &Snapshot{interrupt: interrupt, reshapes: &db.reshapes, lax: db.traits.Lax}
 	if s.reader, err = db.store.Snapshot(ctx); err != nil {
 		interrupt()
 		return nil, err

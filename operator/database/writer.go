@@ -3,6 +3,7 @@ package database
 import (
 	"context"
 	"slices"
+	"time"
 
 	"tributary/dialect/pgerr"
 	"tributary/operator/store"
@@ -51,7 +52,9 @@ func (db *Database) serve() {
 		if len(queue) == 0 {
 			select {
 			case j := <-db.jobs:
-				queue = append(queue, j)
+				if queue = append(queue, j); j.shares {
+					time.Sleep(time.Duration(db.linger.Load()))
+				}
 			case <-db.life.Done():
 				return
 			}

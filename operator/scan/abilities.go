@@ -33,5 +33,6 @@ func (a *abilities) Orders(t types.Type) bool {
 }
 
 func (a *abilities) RowsOnly(t *tree.TableRef) bool {
-	return a.widening || a.tables[t.Generation] == nil || a.writes.Table(t.Generation) != nil
+	return a.widening || a.tables[t.Generation] == nil || a.writes.Table(t.Generation) != nil ||
+		a.tables[t.Generation].Snapshot.Lax(t.Generation)
 }

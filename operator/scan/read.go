@@ -75,7 +75,8 @@ func (s Site) sources(read *plan.Read, t *Table, portions []portion, account *Ac
 	return sources
 }
 
-// runOn computes q over one segment. A store may be unable to widen a column exactly, so then it only gives its rows.
+// runOn computes q over one segment. A store may be unable to widen a column exactly, or to compare
+// values that another program spelt, so then it only gives its rows.
 func (s Site) runOn(t *Table, segment database.Segment, q *tree.Rel) (rows.Reader, string, error) {
 	scan := q
 	for scan.Op != tree.Scan {

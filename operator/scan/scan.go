@@ -129,7 +129,7 @@ func (s Site) storeOf(q *tree.Rel) (store *abilities, err error) {
 			var t *Table
 			if t, err = s.table(r.Table); t != nil {
 				store.db, store.tables[r.Table.Generation] = t.Database, t
-				store.widening = store.widening || t.Snapshot.AsStored(r) != nil
+				store.widening = store.widening || !t.Snapshot.Lax(r.Table.Generation) && t.Snapshot.AsStored(r) != nil
 			}
 		}
 	})

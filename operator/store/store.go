@@ -8,6 +8,7 @@ package store
 
 import (
 	"context"
+	"strings"
 
 	"tributary/dialect/datetime"
 	"tributary/dialect/render"
@@ -29,6 +30,28 @@ type Location interface {
 	Exists(ctx context.Context, name string) (bool, error)
 	// Remove deletes a closed database. It leaves one that Open did not create, if it can tell.
 	Remove(ctx context.Context, name string) error
+	Place(name string) Place
+}
+
+// The kinds of store.
+const SQLite, Postgres = "sqlite", "psql"
+
+// Place says where a database is, and holds no password.
+type Place struct {
+	Kind string
+	// Address is a file's path, or HOST:PORT/DATABASE.
+	Address string
+}
+
+// Same reports whether two places are plainly one.
+func (p Place) Same(o Place) bool {
+	plain := func(address string) string {
+		if rest, local := strings.CutPrefix(address, "localhost:"); local {
+			return "127.0.0.1:" + rest
+		}
+		return address
+	}
+	return p.Kind == o.Kind && plain(p.Address) == plain(o.Address)
 }
 
 // Store is one logical database. It is safe for concurrent use.
@@ -39,13 +62,15 @@ type Store interface {
 	// Write runs change in a transaction that is durable once Write returns nil, and has
 	// no effect otherwise, unless the error is 08007. Calls take turns.
 	Write(ctx context.Context, change func(Writer) error) error
+	// Vacate drops the tables that we made, all or none, from a database that is to stay. Only Close may follow.
+	Vacate(ctx context.Context, tables []string) error
 	// Close frees the store. Its snapshots must have been closed.
 	Close() error
 }
 
 // Traits are the ways in which stores differ.
 type Traits struct {
-	// Name is "sqlite" or "psql".
+	// Name is SQLite or Postgres.
 	Name    string
 	Dialect render.Dialect
 	// MaxName is the most bytes in the name of a table or an index.
@@ -54,6 +79,8 @@ type Traits struct {
 	StableSchema bool
 	// Watches says that its snapshots are RangeReaders, and its writers RangeWriters.
 	Watches bool
+	// Lax says that another program's table may hold any value in any column, and that names have no case.
+	Lax bool
 }
 
 // Table is a physical table.
@@ -92,6 +119,7 @@ type Reader interface {
 // Snapshot is a Reader for any number of goroutines, whose streams may be open at once.
 type Snapshot interface {
 	Reader
+	ForeignReader
 	// Size is the bytes that a table, without its indexes, or an index takes. TotalSize is those of the whole database.
 	Size(name string) (int64, error)
 	TotalSize() (int64, error)

@@ -35,7 +35,7 @@ func connect(ctx context.Context, config *pgxpool.Config) (store.Store, error) {
 }
 
 func (d *database) Traits() store.Traits {
-	return store.Traits{Name: "psql", Dialect: dialect.Dialect{}, MaxName: maxName}
+	return store.Traits{Name: store.Postgres, Dialect: dialect.Dialect{}, MaxName: maxName}
 }
 
 func (d *database) Close() error {

@@ -4,8 +4,12 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"maps"
+	"net"
+	"strconv"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -40,18 +44,34 @@ type Server struct {
 	// URL's own database is used only to look for, create and drop the others.
 	URL    string
 	Prefix string
+	// Database, if set, is the one PostgreSQL database that is meant, whatever the name.
+	Database string
+	// Unsynced commits may be lost, the last of them, if the server crashes.
+	Unsynced bool
+}
+
+// Place implements store.Location.
+func (s Server) Place(name string) store.Place {
+	address := cmp.Or(s.Database, s.Prefix+name)
+	if config, err := pgconn.ParseConfig(s.URL); err == nil {
+		address = net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))) + "/" + address
+	}
+	return store.Place{Kind: store.Postgres, Address: address}
 }
 
 func (s Server) config(name string) (config *pgxpool.Config, database string, err error) {
-	if database = s.Prefix + name; len(database) > maxName {
+	if database = cmp.Or(s.Database, s.Prefix+name); len(database) > maxName {
 		return nil, "", pgerr.New(pgerr.NameTooLong, "the database name %q is longer than PostgreSQL's %d bytes", database, maxName)
 	}
-	if config, err = pgxpool.ParseConfig(s.URL); err != nil {
-		return nil, "", pgerr.New(pgerr.InvalidParameterValue, "the PostgreSQL store's URL is not valid: %v", err)
+	if config, err = pgxpool.ParseConfig(s.URL); err != nil { // which may quote a password
+		return nil, "", pgerr.New(pgerr.InvalidParameterValue, "the PostgreSQL store's URL is not valid")
 	}
 	conn := config.ConnConfig
 	maps.Copy(conn.RuntimeParams, settings)
-	if conn.Database == "" {
+	if s.Unsynced {
+		conn.RuntimeParams["synchronous_commit"] = "off"
+	}
+	if conn.Database == "" || conn.Database == s.Database {
 		conn.Database = "postgres"
 	}
 	if conn.ConnectTimeout == 0 {
@@ -75,6 +95,12 @@ func (s Server) inspect(ctx context.Context, name string, use func(entry) error)
 		return err
 	}
 	admin, err := pgconn.ConnectConfig(ctx, &config.ConnConfig.Config)
+	if _, refused := errors.AsType[*pgconn.PgError](err); refused { // the user may be let into its own database only
+		config.ConnConfig.Database = database
+		if own, failure := pgconn.ConnectConfig(ctx, &config.ConnConfig.Config); failure == nil {
+			admin, err = own, nil
+		}
+	}
 	if err != nil {
 		return translate(ctx, err)
 	}

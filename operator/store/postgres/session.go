@@ -141,7 +141,11 @@ func checkTypes(fields []pgconn.FieldDescription, table string, columns []store.
 }
 
 func (s *session) Query(q *tree.Rel, zone *datetime.Zone) (rows.Reader, string, error) {
-	statement, err := render.Select(dialect.Dialect{}, q, zone)
+	return s.query(dialect.Dialect{}, q, zone)
+}
+
+func (s *session) query(d render.Dialect, q *tree.Rel, zone *datetime.Zone) (rows.Reader, string, error) {
+	statement, err := render.Select(d, q, zone)
 	if err != nil {
 		return nil, "", err
 	}

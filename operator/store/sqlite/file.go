@@ -3,7 +3,9 @@ package sqlite
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"math"
+	"os"
 	"sync"
 
 	"tributary/dialect/pgerr"
@@ -22,6 +24,8 @@ var (
 
 type file struct {
 	path string
+	// identity tells the file that was opened from another that has since taken its path.
+	identity fs.FileInfo
 
 	writing sync.Mutex
 	writer  *connection // nil once closed
@@ -36,7 +40,7 @@ type file struct {
 }
 
 func (f *file) Traits() store.Traits {
-	return store.Traits{Name: "sqlite", Dialect: dialect.Dialect{}, MaxName: math.MaxInt32, StableSchema: true, Watches: true}
+	return store.Traits{Name: store.SQLite, Dialect: dialect.Dialect{}, MaxName: math.MaxInt32, StableSchema: true, Watches: true, Lax: true}
 }
 
 func (f *file) Snapshot(ctx context.Context) (store.Snapshot, error) {
@@ -78,7 +82,19 @@ func (f *file) borrow() (*connection, error) {
 	if closed {
 		return nil, store.ErrClosed
 	}
+	if err := f.present(); err != nil {
+		return nil, err
+	}
 	return connect(f.path, readerSettings)
+}
+
+// present fails if the file was removed or replaced. SQLite would go on writing to it, and all that would be lost.
+func (f *file) present() error {
+	if now, err := os.Stat(f.path); err != nil || !os.SameFile(now, f.identity) {
+		return pgerr.New(pgerr.IOError, "the store %s was removed or replaced while it was open", f.path).
+			WithHint("Put it back, then disconnect the database and connect it again.")
+	}
+	return nil
 }
 
 func (f *file) giveBack(c *connection, sound bool) {
@@ -104,6 +120,9 @@ func (f *file) Write(ctx context.Context, change func(store.Writer) error) error
 	}
 	version, err := watched(watcher{&writer{session: s, Standard: store.Standard{Dialect: dialect.Dialect{}, Exec: s.exec}}}, f.version, change)
 	if err != nil {
+		return err
+	}
+	if err := f.present(); err != nil {
 		return err
 	}
 	if err = s.end("COMMIT"); err == nil {

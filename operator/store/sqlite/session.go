@@ -70,11 +70,15 @@ func (s *session) end(how string) error {
 }
 
 func (s *session) Query(q *tree.Rel, zone *datetime.Zone) (rows.Reader, string, error) {
+	return s.query(q, zone, newDecoder)
+}
+
+func (s *session) query(q *tree.Rel, zone *datetime.Zone, decoding func(string, []store.Column) *decoder) (rows.Reader, string, error) {
 	statement, err := render.Select(dialect.Dialect{}, q, zone)
 	if err != nil {
 		return nil, "", err
 	}
-	r := &stream{session: s, sql: statement.SQL, decoder: newDecoder(statement.Table, statement.Columns), size: firstChunk}
+	r := &stream{session: s, sql: statement.SQL, decoder: decoding(statement.Table, statement.Columns), size: firstChunk}
 	err = s.do(func() (err error) {
 		if r.stmt, err = s.conn.take(r.sql); err != nil {
 			return err

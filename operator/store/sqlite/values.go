@@ -72,6 +72,8 @@ type decodedColumn struct {
 	least, most int64
 	single      bool
 	parse       func(string) (types.Value, error)
+	// lax is set for a column of another program's table that has more forms than ours.
+	lax laxReader
 	// Neighbouring rows often hold the same time or tag, which is then parsed once.
 	lastText string
 	last     types.Value
@@ -105,6 +107,13 @@ func (d *decoder) read(stmt *driver.Stmt, row rows.Row) error {
 		held, ok := v.Type(), true
 		switch {
 		case held == driver.TypeNull:
+		case c.lax != nil:
+			value, err := c.lax(v)
+			if err != nil {
+				return d.unreadable(stmt, i, ": "+pgerr.From(err).Message)
+			}
+			row[i] = value
+			d.bytes += len(value.Str())
 		case c.class == dialect.Integer:
 			n := v.Int64()
 			row[i], ok = types.NewInt(n), held == driver.TypeInteger && n >= c.least && n <= c.most

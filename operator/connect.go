@@ -1,0 +1,125 @@
+package operator
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"tributary/dialect/pgerr"
+	"tributary/dialect/schema"
+	"tributary/operator/database"
+	"tributary/operator/placement"
+)
+
+// Connect keeps a database in a place from now on, and makes it there if it is missing. The ledger need not have it yet.
+// It refuses a place that lacks any of this cluster's rows. If it fails, the database stays where and as it was.
+func (o *Operator) Connect(ctx context.Context, name string, p placement.Placement) error {
+	d := o.databases
+	to, err := d.spotAt(name, p)
+	if err != nil {
+		return err
+	}
+	return d.inTurn(ctx, name, func(s *slot) error {
+		// The first check spares running statements if the move is refused. The second sees what they committed.
+		exists, err := d.checkMove(ctx, to)
+		before, life := d.entry(name), d.config.Ledger.View().Life(name)
+		if err != nil || exists && s.handle != nil && before == (entry{Life: life, Placement: p}) {
+			return err
+		}
+		if s.handle != nil {
+			if err := s.shut(reconnected(name)); err != nil {
+				return err
+			}
+			if exists, err = d.checkMove(ctx, to); err != nil {
+				return err
+			}
+		}
+		if before.Life != 0 && before.Life < life {
+			// What is left of a dropped database must not hold up its successor.
+			if err := d.remove(ctx, s, name, life); err != nil {
+				d.config.Log.Warn("could not remove a dropped database", "database", name, "error", err)
+			}
+		}
+		db, err := d.openAt(ctx, to)
+		if err == nil {
+			if err = d.record(name, entry{Life: life, Placement: p}); err == nil {
+				s.handle = newHandle(d.config, to, db)
+				return nil
+			}
+			err = errors.Join(err, db.Close())
+		}
+		if !exists {
+			_ = to.location.Remove(context.WithoutCancel(ctx), name) // the first error tells more
+		}
+		return err
+	})
+}
+
+// checkMove fails unless a place can be reached, is free, and holds all of this cluster's rows of its database.
+func (d *databases) checkMove(ctx context.Context, to spot) (exists bool, err error) {
+	if err := d.checkVacant(to); err != nil {
+		return false, err
+	}
+	there, exists, err := d.survey(ctx, to)
+	hosted := d.hosted(to.name)
+	if err != nil || len(hosted) == 0 {
+		return exists, err
+	}
+	from, err := d.spot(to.name)
+	if err != nil {
+		return exists, err
+	}
+	refusal := func(format string, args ...any) error {
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "%s lacks rows that cluster %q has stored in database %q",
+			to.place().Address, d.config.Node.Cluster, to.name).WithDetail(format, args...).
+			WithHint("Connect the place that has them, or a whole copy of it. To give them up, use disconnect dbms and drop dbms.")
+	}
+	for _, def := range hosted {
+		if !holds(there, def) {
+			return exists, refusal("Table %q is not there. It was stored in %s.", def.Name, from.place().Address)
+		}
+	}
+	if from.place().Same(to.place()) {
+		return exists, nil
+	}
+	if to.Memory {
+		return exists, refusal("They would be gone after a restart.")
+	}
+	here, _, err := d.survey(ctx, from)
+	if err != nil { // so the copy is the best that there is
+		d.config.Log.Warn("could not compare a database's copy with the original", "database", to.name, "error", err)
+	}
+	for origin, sequence := range here.Vector {
+		if there.Vector[origin] < sequence {
+			return exists, refusal("It is a copy from before the last writes to %s.", from.place().Address)
+		}
+	}
+	return exists, ctx.Err()
+}
+
+func holds(c database.Contents, def *schema.Table) bool {
+	return slices.ContainsFunc(c.Tables, func(t *schema.Table) bool { return t.Generation == def.Generation })
+}
+
+func reconnected(name string) error {
+	return pgerr.New(pgerr.SerializationFailure, "database %q was connected anew while the statement ran", name).
+		WithHint("The statement might succeed if retried.")
+}
+
+// Status says where a database is, or would be made.
+func (o *Operator) Status(name string) (placement.Status, error) {
+	e := o.databases.entry(name)
+	at, err := o.databases.spotAt(name, e.Placement)
+	if err != nil {
+		return placement.Status{}, err
+	}
+	return placement.Status{Placement: e.Placement, Place: at.place(), Made: e.Life != 0}, nil
+}
+
+// Placed lists the databases that this node has made or has a place for, which the ledger may have dropped since.
+func (o *Operator) Placed() (names []string) {
+	for name := range o.databases.all() {
+		names = append(names, name)
+	}
+	return names
+}

@@ -19,8 +19,10 @@ test:
 SEED ?= 1
 FIRST ?= 0
 QUERIES ?= 20000
+SIMULATIONS ?= 50
 
 fuzz:
+	$(GO) test ./ledger -count 1 -timeout 0 -run Simulated -seed $(SEED) -seeds $(SIMULATIONS)
 	$(GO) test ./testsql/generate -v -count 1 -timeout 0 -run AgainstPostgres -seed $(SEED) -first $(FIRST) -queries $(QUERIES) $(FUZZFLAGS)
 
 bench:

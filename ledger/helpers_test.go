@@ -120,7 +120,16 @@ func shape(t *schema.Table) string {
 
 // describe spells out what every look-up gives.
 func describe(v *View) string {
-	all := map[string]any{"digest": v.Digest(), "heads": v.Heads(), "nodes": v.Nodes()}
+	var sealed []bool
+	for _, p := range v.Policies(AnyType) {
+		sealed = append(sealed, v.Sealed(p))
+	}
+	return asJSON([]any{v.Digest(), v.Heads(), sealed}) + definitions(v)
+}
+
+// definitions is the part of describe that says what there is.
+func definitions(v *View) string {
+	all := map[string]any{"nodes": v.Nodes(), "masters": v.Masters()}
 	for _, db := range v.Databases() {
 		all["database "+db] = []any{v.Tables(db), v.Views(db), v.PartitionRules(db), newTable(v, db, "a").Generation}
 	}

@@ -45,6 +45,9 @@ type Config struct {
 	Log *slog.Logger
 	// Pace is the time between probes, which all other timing follows. It is a second if zero.
 	Pace time.Duration
+
+	// transport is Server's if nil.
+	transport memberlist.Transport
 }
 
 // Gossip is one node's part in the network.

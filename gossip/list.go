@@ -1,6 +1,7 @@
 package gossip
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net"
@@ -11,15 +12,18 @@ import (
 	"tributary/ledger"
 )
 
+// deadPaces is how long memberlist remembers a dead node.
+const deadPaces = 30
+
 func (g *Gossip) createList() (err error) {
 	c := memberlist.DefaultLANConfig()
 	c.Name = g.self.Instance + g.self.Name
-	c.Transport = g.config.Server.Transport()
+	c.Transport = cmp.Or[memberlist.Transport](g.config.transport, g.config.Server.Transport())
 	c.Delegate, c.Events = delegate{g}, delegate{g}
 	c.Logger = slog.NewLogLogger(g.config.Log.Handler(), slog.LevelDebug)
 	pace := g.config.Pace
 	c.ProbeInterval, c.ProbeTimeout, c.GossipInterval = pace, pace/2, pace/10
-	c.PushPullInterval, c.GossipToTheDeadTime = 30*pace, 30*pace
+	c.PushPullInterval, c.GossipToTheDeadTime = 30*pace, deadPaces*pace
 	g.rumours = &memberlist.TransmitLimitedQueue{
 		RetransmitMult: c.RetransmitMult,
 		NumNodes:       func() int { return 1 + len(g.members.where(everyone)) },

@@ -2,6 +2,7 @@ package gossip
 
 import (
 	"context"
+	"flag"
 	"log/slog"
 	"net"
 	"path/filepath"
@@ -18,6 +19,8 @@ import (
 
 // The last probe of a stopped node cannot be interrupted, and ends by itself.
 func TestMain(m *testing.M) {
+	// These tests wait more than they compute, so more may run at once than there are cores.
+	_ = flag.Set("test.parallel", "10")
 	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/hashicorp/memberlist.(*Memberlist).probeNode"))
 }
 
@@ -36,12 +39,20 @@ type node struct {
 	path    string
 	address string
 	pace    time.Duration
+	role    ledger.Role
+	fence   fence
 	ledger  *ledger.Ledger
 	close   func(leave bool)
 }
 
 func newNode(t *testing.T, name string, pace time.Duration) *node {
-	return &node{t: t, name: name, path: filepath.Join(t.TempDir(), "ledger.db"), address: anyPort, pace: pace}
+	return &node{t: t, name: name, path: filepath.Join(t.TempDir(), "ledger.db"), address: anyPort, pace: pace, role: ledger.Query}
+}
+
+func newMaster(t *testing.T, name string, pace time.Duration) *node {
+	n := newNode(t, name, pace)
+	n.role = ledger.Master
+	return n
 }
 
 func (n *node) try(join ...string) error {
@@ -50,9 +61,11 @@ func (n *node) try(join ...string) error {
 	server, err := peer.Listen(n.address, "")
 	must(n.t, err)
 	pool := peer.NewPool()
+	pool.Dial = n.fence.around(pool.Dial)
 	g, err := Start(n.t.Context(), Config{
-		Node: ledger.Node{Name: n.name, Roles: []ledger.Role{ledger.Query}},
-		Join: join, Ledger: l, Server: server, Pool: pool, Pace: n.pace, Log: slog.New(slog.DiscardHandler),
+		Node:      ledger.Node{Name: n.name, Roles: []ledger.Role{n.role}},
+		transport: fencedTransport{server.Transport(), &n.fence},
+		Join:      join, Ledger: l, Server: server, Pool: pool, Pace: n.pace, Log: slog.New(slog.DiscardHandler),
 	})
 	var once sync.Once
 	end := func(leave bool) {

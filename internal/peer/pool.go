@@ -14,6 +14,9 @@ var errPoolClosed = errors.New("this node is shutting down")
 // Pool keeps one connection open to each address that it has called. A broken one is
 // forgotten and the next call dials afresh, so no backoff can make a live peer look dead.
 type Pool struct {
+	// Dial opens a connection. It may be replaced before the first call.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+
 	mu    sync.Mutex
 	links map[string]*link
 
@@ -25,7 +28,7 @@ type Pool struct {
 
 // NewPool makes a pool with no connections.
 func NewPool() *Pool {
-	p := &Pool{links: map[string]*link{}}
+	p := &Pool{Dial: (&net.Dialer{Timeout: firstSilence + secondSilence}).DialContext, links: map[string]*link{}}
 	p.ctx, p.stop = context.WithCancelCause(context.Background())
 	return p
 }
@@ -76,7 +79,7 @@ func (p *Pool) current(address string) *link {
 	}
 	p.links[address] = l
 	p.running.Go(func() {
-		l.run()
+		l.run(p)
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		if p.links[address] == l {
@@ -87,8 +90,8 @@ func (p *Pool) current(address string) *link {
 }
 
 // run connects, and then listens to the heartbeat until the link breaks.
-func (l *link) run() {
-	conn, err := (&net.Dialer{Timeout: firstSilence + secondSilence}).DialContext(l.alive, "tcp", l.address)
+func (l *link) run(p *Pool) {
+	conn, err := p.Dial(l.alive, "tcp", l.address)
 	if err != nil {
 		l.broken(err)
 		return

@@ -54,6 +54,20 @@ func (s *Snapshot) Lax(g tree.Generation) bool {
 	return s.lax && t != nil && t.Definition.Registered
 }
 
+// IntegerKeys lists the integer columns that begin a key of a Lax table, and none of any other.
+func (s *Snapshot) IntegerKeys(g tree.Generation) (columns []tree.AttrID) {
+	if !s.Lax(g) {
+		return nil
+	}
+	def := s.catalog.tables[g].Definition
+	for _, key := range def.Keys() {
+		if c := def.Columns[def.Positions(key)[0]]; c.Type.IsInteger() {
+			columns = append(columns, c.ID)
+		}
+	}
+	return columns
+}
+
 // CheckRegistered fails if the store's table no longer has the columns with which it was registered. It may have more.
 func (s *Snapshot) CheckRegistered(def *schema.Table) error {
 	changed := func(format string, args ...any) error {

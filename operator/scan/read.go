@@ -90,6 +90,7 @@ func (s Site) runOn(t *Table, segment database.Segment, q *tree.Rel) (rows.Reade
 	for i, c := range narrow {
 		items[i].Expr = tree.Cast(c.Ref(), scan.Columns[i].Type)
 	}
+	stored = s.byKey(t, stored, q)
 	q = q.Rewrite(func(r *tree.Rel) *tree.Rel {
 		if r.Op == tree.Scan {
 			return (&tree.Rel{Op: tree.Input, Columns: narrow}).Projected(items)

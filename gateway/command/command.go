@@ -1,103 +1,96 @@
 // Package command is the language that is not SQL: one grammar and one registry for
-// every front door. A command's reply is a result set whose columns are known before
-// it runs, so that it can be prepared and described like a query.
+// every front door. The families of commands are its subpackages.
+//
+// A command runs in two steps. Reading it has no effect, and gives the columns of its
+// reply, so that it can be prepared and described like a query. A variable is replaced
+// within the word that names it, so its value is never read as more of the command.
 package command
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
-	"tributary/ledger"
 )
-
-// Node is what commands act on.
-type Node interface {
-	View() *ledger.View
-	// Publish returns once the live nodes have the changes.
-	Publish(ctx context.Context, changes ...ledger.Change) error
-}
 
 // Command is an entry of the registry.
 type Command struct {
-	// Name is the words that the command starts with. No SQL statement starts with them.
-	Name, Usage string
-	Columns     []types.Field
-	// Changes says that it has an effect, which no transaction can take back.
-	Changes bool
-	// read checks the words that follow the name.
-	read func(words []word) (Action, error)
-}
+	// Name is the words that the command starts with. Of two names that fit a text, the longer is taken.
+	// It is empty for the one command that starts with a name of the user's.
+	Name string
+	// Usage has a line for each form.
+	Usage string
+	// About is what help and the manual say. Its first sentence is the summary.
+	About string
+	// Examples are run by a test, in the registry's order.
+	Examples []string
+	// Page is where the manual says more, such as "operations.md#retention".
+	Page string
+	// Claims is set if SQL may start with Name too. It sees what follows, and says whether the text is this command.
+	Claims func(a *Args) bool
+	// Read takes what follows the name, and has no effect. It is called again before each run.
+	// Its Call is dropped if a fails, if words are left over, or if an option was not asked for.
+	Read func(a *Args) Call
 
-// Action runs a command and gives its reply.
-type Action func(ctx context.Context, node Node) ([]rows.Row, error)
+	// Family is set by Registry.Add.
+	Family string
+}
 
 // Call is a command with its arguments.
 type Call struct {
-	*Command
-	Run Action
+	Columns []types.Field
+	// Media is set if the reply is one bare value, and is its media type. Over the wire that
+	// is one cell. For a door of Text it may come in several rows, which are joined as they are.
+	Media Media
+	// Changes says that it has an effect, which no transaction can take back.
+	Changes bool
+	// Run is called at most once. Its reader may work until it is closed, or ctx ends.
+	Run func(ctx context.Context) (rows.Reader, error)
+
+	// Command and Variables, which holds those that were read under names such as "!a" and "$B", are set by the registry.
+	Command   *Command
+	Variables map[string]string
 }
 
-var registry = []*Command{partition}
+// Media is the media type of a bare value.
+type Media string
 
-// Parse reads a command. It gives nil for a text that is none, and so may be SQL.
-func Parse(text string) (*Call, error) {
-	for _, c := range registry {
-		rest, ok := cutName(text, c.Name)
-		if !ok {
-			continue
-		}
-		words, err := splitWords(rest)
-		var run Action
-		if err == nil {
-			run, err = c.read(words)
-		}
-		if err != nil {
-			return nil, pgerr.From(err).WithHint("Usage: %s", c.Usage)
-		}
-		return &Call{Command: c, Run: run}, nil
+// The kinds of bare values.
+const (
+	PlainText Media = "text/plain; charset=utf-8"
+	JSON      Media = "application/json"
+	JSONLines Media = "application/x-ndjson"
+)
+
+// Door says what kind of reply the caller can take.
+type Door int
+
+// The doors.
+const (
+	// Wire takes result sets: the wire protocol, scripts and schedules.
+	Wire Door = iota
+	// Text takes a stream of text: REST.
+	Text
+)
+
+// Caller is who runs a command, and how.
+type Caller struct {
+	User string
+	Door Door
+	// ReadOnly refuses a command that changes anything.
+	ReadOnly bool
+	// Depth counts the commands within which this one runs, on any node. The registry raises it.
+	Depth int
+	// Variables come before the node's own. They are those of another node's Call.
+	Variables map[string]string
+	// Notice hears what is no error. It may be nil. It is called only from Run or its reader, on their goroutine.
+	Notice func(*pgerr.Error)
+}
+
+// Notify sends the caller a notice.
+func (c Caller) Notify(format string, args ...any) {
+	if c.Notice != nil {
+		c.Notice(pgerr.New(pgerr.SuccessfulCompletion, format, args...))
 	}
-	return nil, nil
-}
-
-func textColumns(names ...string) []types.Field {
-	columns := make([]types.Field, len(names))
-	for i, name := range names {
-		columns[i] = types.Field{Name: name, Type: types.Text}
-	}
-	return columns
-}
-
-// Lines splits a script into its commands and statements: one to a line, or to several lines between < and >.
-func Lines(script string) ([]Line, error) {
-	var lines []Line
-	all := strings.Split(script, "\n")
-	for i := 0; i < len(all); i++ {
-		line := Line{Number: i + 1, Text: strings.TrimSpace(all[i])}
-		if strings.HasPrefix(line.Text, "<") {
-			length := slices.IndexFunc(all[i:], func(s string) bool { return strings.HasSuffix(strings.TrimSpace(s), ">") })
-			if length < 0 {
-				return nil, syntaxError("the < on line %d is never closed", line.Number)
-			}
-			wrapped := strings.TrimSpace(strings.Join(all[i:i+length+1], "\n"))
-			line.Text, i = wrapped[1:len(wrapped)-1], i+length
-		}
-		if skipBlanks(line.Text) != "" {
-			lines = append(lines, line)
-		}
-	}
-	return lines, nil
-}
-
-// Line is one command or statement of a script.
-type Line struct {
-	Number int
-	Text   string
-}
-
-func syntaxError(format string, args ...any) error {
-	return pgerr.New(pgerr.SyntaxError, format, args...)
 }

@@ -1,0 +1,31 @@
+package node
+
+import (
+	"path/filepath"
+
+	"tributary/gateway/command"
+	"tributary/gateway/command/tables"
+	"tributary/gateway/command/variables"
+)
+
+// setup is the file in which the node keeps one kind of what commands have set up.
+func (n *Node) setup(name string) string { return filepath.Join(n.path(setupFolder), name+".json") }
+
+// commands is the registry. It only takes the node's services and does not use them, so the manual needs no node.
+func (n *Node) commands() *command.Registry {
+	r := command.NewRegistry(n.dictionary.Get)
+	r.Add("Variables", variables.Commands(n.dictionary)...)
+	r.Add("Partitions", tables.Partition(n.gateway))
+	return r
+}
+
+// Commands is a registry to list and describe. Its commands cannot be run.
+func Commands() *command.Registry { return new(Node).commands() }
+
+func (n *Node) presets() map[string]string {
+	master, _ := n.gossip.Master()
+	return map[string]string{
+		"!data_dir": n.config.Data, "!dbms_dir": n.path(sqliteFolder), "!watch_dir": n.path(watchFolder),
+		"!node_name": n.config.Name, "!ledger_conn": master,
+	}
+}

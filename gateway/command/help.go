@@ -12,7 +12,7 @@ import (
 func (r *Registry) help() *Command {
 	return &Command{
 		Name: "help", Usage: "help [PREFIX | COMMAND]",
-		About: "Lists the commands, or those that start with some words. Given the whole name of one, it shows its usage, what it does and examples.",
+		About:    "Lists the commands, or those that start with some words. Given the whole name of one, it shows its usage, what it does and examples.",
 		Examples: []string{"help", "help get", "help blockchain get"},
 		Read: func(a *Args) Call {
 			var words []string

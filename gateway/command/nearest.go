@@ -16,7 +16,9 @@ func distance(typed, name string) int {
 }
 
 // isSlip reports whether that distance from a name looks like a slip of the hand.
-func isSlip(distance int, name string) bool { return distance <= min(max(len(name)/3, 1)+1, len(name)/2) }
+func isSlip(distance int, name string) bool {
+	return distance <= min(max(len(name)/3, 1)+1, len(name)/2)
+}
 
 // Nearest finds the name that typed is a misspelling of.
 func Nearest(typed string, names []string) (nearest string, ok bool) {

@@ -11,6 +11,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/gateway/catalog"
+	"tributary/gateway/command"
 	"tributary/gateway/settings"
 )
 
@@ -99,7 +100,7 @@ func (s *Session) work(text string) {
 	b, now := s.backend, s.gateway.Now().UnixMicro()
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.shown.State, b.shown.Waiting, b.shown.Query = "active", false, strings.ToValidUTF8(text, "")
+	b.shown.State, b.shown.Waiting, b.shown.Query = "active", false, command.Masked(strings.ToValidUTF8(text, ""))
 	b.shown.QueryStart, b.shown.StateChanged = now, now
 }
 

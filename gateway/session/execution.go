@@ -9,7 +9,6 @@ import (
 	"tributary/dialect/rows"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
-	"tributary/gateway/command"
 	"tributary/ledger"
 	"tributary/planner/plan"
 )
@@ -30,8 +29,8 @@ type execution struct {
 func (x *execution) run(p *Prepared) (outcome, error) {
 	p.runs++
 	switch {
-	case p.command != nil:
-		return x.command(p.command)
+	case p.isCommand:
+		return x.command(p.call)
 	case p.sql == nil:
 		return outcome{}, nil
 	}
@@ -125,14 +124,4 @@ func (x *execution) withArguments(e *tree.Expr) *tree.Expr {
 		c.Args[i] = x.withArguments(arg)
 	}
 	return &c
-}
-
-func (x *execution) command(call *command.Call) (outcome, error) {
-	if call.Changes {
-		if err := x.refuseLasting(call.Name); err != nil {
-			return outcome{}, err
-		}
-	}
-	reply, err := call.Run(x.env.Context, x.gateway)
-	return outcome{tag: "SELECT", counted: true, rows: rows.Of(reply...), settled: call.Changes}, err
 }

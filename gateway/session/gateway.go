@@ -7,6 +7,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/gateway/catalog"
+	"tributary/gateway/command"
 	"tributary/gateway/computed"
 	"tributary/gateway/fanout"
 	"tributary/gossip"
@@ -15,9 +16,10 @@ import (
 
 // Gateway is what the sessions of a node share.
 type Gateway struct {
-	Ledger  *ledger.Ledger
-	Network *fanout.Network
-	Gossip  *gossip.Gossip
+	Ledger   *ledger.Ledger
+	Network  *fanout.Network
+	Gossip   *gossip.Gossip
+	Commands *command.Registry
 	// Cluster is the node's own, or empty if it is no operator.
 	Cluster string
 	Now     func() time.Time

@@ -22,9 +22,11 @@ type Prepared struct {
 	Params []types.Type
 
 	// text is what the client sent, in which positions count.
-	text    string
-	sql     *parse.Statement
-	command *command.Call
+	text string
+	sql  *parse.Statement
+	// call is the command as it was last read, if isCommand.
+	isCommand bool
+	call      *command.Call
 	// takesParams is false for a statement of a simple query.
 	takesParams bool
 	// bound holds for as long as view is the session's.
@@ -41,14 +43,12 @@ func (s *Session) read(text string) ([]*Prepared, error) {
 	if err := types.CheckEncoding(text); err != nil {
 		return nil, err
 	}
-	if call, err := command.Parse(text); err != nil {
-		return nil, err
-	} else if call != nil {
-		return []*Prepared{{text: text, command: call, Shape: Shape{HasRows: true, Columns: call.Columns}}}, nil
+	if s.gateway.Commands.Find(text) != nil {
+		return []*Prepared{{text: text, isCommand: true}}, nil
 	}
 	parsed, err := parse.Parse(text)
 	if err != nil {
-		return nil, inCharacters(err, text)
+		return nil, inCharacters(s.gateway.Commands.Explain(text, err), text)
 	}
 	statements := make([]*Prepared, len(parsed))
 	for i, statement := range parsed {
@@ -59,8 +59,11 @@ func (s *Session) read(text string) ([]*Prepared, error) {
 
 // resolve makes sure that p may run now, and that it is bound to the present definitions.
 func (s *Session) resolve(p *Prepared) error {
-	if s.begin().failed && (p.command != nil || p.sql != nil && !p.sql.EndsTransaction()) {
+	if s.begin().failed && (p.isCommand || p.sql != nil && !p.sql.EndsTransaction()) {
 		return errFailed
+	}
+	if p.isCommand {
+		return s.readCommand(p)
 	}
 	if p.sql == nil {
 		return nil

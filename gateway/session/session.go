@@ -25,6 +25,8 @@ type Options struct {
 	Settings       map[string]string
 	ProcessID      int32
 	Client         Client
+	// Depth is that of the command which opens the session, if one does.
+	Depth int
 	// Connection is nil for a session that no other may see or stop.
 	Connection Connection
 }
@@ -34,6 +36,7 @@ type Session struct {
 	gateway  *Gateway
 	client   Client
 	identity identity
+	depth    int
 	settings *settings.Settings
 	prepared map[string]*Prepared
 	portals  map[string]*portal
@@ -67,7 +70,7 @@ func (g *Gateway) Open(o Options) (*Session, error) {
 		shown: catalog.Backend{ProcessID: o.ProcessID, Database: o.Database, User: o.User, Started: g.Now().UnixMicro()}}
 	return &Session{
 		backend: b, unlist: g.backends.add(b),
-		gateway: g, client: o.Client, settings: values,
+		gateway: g, client: o.Client, depth: o.Depth, settings: values,
 		identity: identity{gateway: g, user: o.User, database: o.Database, processID: o.ProcessID, settings: values, numbers: &numbers{}},
 		prepared: map[string]*Prepared{}, portals: map[string]*portal{},
 		life: g.View().Life(o.Database), leave: g.connected.enter(o.Database),

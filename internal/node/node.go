@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"tributary/gateway/command/variables"
 	"tributary/gateway/session"
 	"tributary/gossip"
 )
@@ -20,10 +21,11 @@ type Addresses struct{ PG, HTTP, Peer string }
 type Node struct {
 	Addresses
 
-	config  Config
-	gateway *session.Gateway
-	gossip  *gossip.Gossip
-	serving atomic.Bool
+	config     Config
+	gateway    *session.Gateway
+	gossip     *gossip.Gossip
+	dictionary *variables.Dictionary
+	serving    atomic.Bool
 
 	// stops undo the start, from the last to the first.
 	stops    []func() error

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"tributary/gateway/command/variables"
 	"tributary/gateway/computed"
 	"tributary/gateway/fanout"
 	"tributary/gateway/pgwire"
@@ -33,6 +34,8 @@ const (
 	ledgerFile   = "ledger.db"
 	sqliteFolder = "dbms"
 	copyFolder   = "copies"
+	setupFolder  = "setup"
+	watchFolder  = "watch"
 	tempFolder   = "tmp"
 )
 
@@ -62,6 +65,10 @@ func (n *Node) start(ctx context.Context) error {
 	if err := n.join(ctx, self); err != nil {
 		return err
 	}
+	if n.dictionary, err = variables.Open(n.setup("variables"), n.presets); err != nil {
+		return err
+	}
+	n.gateway.Commands = n.commands()
 	if c.Script != "" {
 		if err := n.runScript(ctx); err != nil {
 			return err

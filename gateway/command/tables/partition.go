@@ -1,3 +1,4 @@
+// Package tables is the commands for tables and their partitions.
 package tables
 
 import (
@@ -14,7 +15,8 @@ import (
 	"tributary/ledger"
 )
 
-func partition(gateway *session.Gateway) *command.Command {
+// Partition is the command that sets a rule.
+func Partition(gateway *session.Gateway) *command.Command {
 	return &command.Command{
 		Name:  "partition",
 		Usage: "partition DATABASE TABLE|* using COLUMN by [N] hour|day|week|month|year",

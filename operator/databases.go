@@ -4,23 +4,24 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 	"sync"
 
 	"tributary/dialect/pgerr"
+	"tributary/internal/state"
 	"tributary/operator/database"
 	"tributary/operator/placement"
 )
 
 // databases opens, removes and closes the node's logical databases.
 type databases struct {
-	config *Config
-	places *placement.Places
+	config   *Config
+	places   *placement.Places
+	register *state.File[register]
 
-	mu sync.Mutex
-	// entries is replaced, never changed.
-	entries map[string]entry
-	slots   map[string]*slot
+	mu    sync.Mutex
+	slots map[string]*slot
 	// closed is set once no database may be opened any more.
 	closed bool
 }
@@ -44,7 +45,7 @@ func (s *slot) shut(reason error) error {
 func newDatabases(config *Config) (_ *databases, err error) {
 	d := &databases{config: config, slots: map[string]*slot{},
 		places: &placement.Places{Default: config.Location, DataDir: config.DataDir, TempDir: config.TempDir, Prefix: config.StorePrefix}}
-	if d.entries, err = readRegister(config.DataDir); err != nil {
+	if d.register, err = state.Open[register](filepath.Join(config.DataDir, registerFile)); err != nil {
 		return nil, err
 	}
 	if err := d.places.Forget(); err != nil {

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 
 	"tributary/gateway/command"
+	"tributary/gateway/command/databases"
 	"tributary/gateway/command/tables"
 	"tributary/gateway/command/variables"
 )
@@ -15,6 +16,7 @@ func (n *Node) setup(name string) string { return filepath.Join(n.path(setupFold
 func (n *Node) commands() *command.Registry {
 	r := command.NewRegistry(n.dictionary.Get)
 	r.Add("Variables", variables.Commands(n.dictionary)...)
+	r.Add("Databases", databases.Commands(databases.Node{Ledger: n.gateway, Operator: n.operator})...)
 	r.Add("Partitions", tables.Partition(n.gateway))
 	return r
 }

@@ -12,6 +12,7 @@ import (
 	"tributary/gateway/command/variables"
 	"tributary/gateway/session"
 	"tributary/gossip"
+	"tributary/operator"
 )
 
 // Addresses are where a node listens. Peer is what other nodes join.
@@ -21,8 +22,10 @@ type Addresses struct{ PG, HTTP, Peer string }
 type Node struct {
 	Addresses
 
-	config     Config
-	gateway    *session.Gateway
+	config  Config
+	gateway *session.Gateway
+	// operator is nil on a node without that role.
+	operator   *operator.Operator
 	gossip     *gossip.Gossip
 	dictionary *variables.Dictionary
 	serving    atomic.Bool

@@ -124,6 +124,7 @@ func (n *Node) operate(self ledger.Node, server *peer.Server) error {
 	}
 	n.atStop(service.Close)
 	service.Serve(server)
+	n.operator = service
 	return nil
 }
 

@@ -73,6 +73,9 @@ func checkRule(rule schema.PartitionRule, t *schema.Table) error {
 	if rule.For(t) != nil {
 		return nil
 	}
+	if err := t.Changeable(); err != nil {
+		return err
+	}
 	at := t.Named(rule.Column)
 	if at < 0 {
 		return pgerr.New(pgerr.UndefinedColumn, "column %q of relation %q does not exist", rule.Column, t.Name)

@@ -78,7 +78,7 @@ func (s *scanner) bring() (*Bring, error) {
 		return nil, err
 	}
 	var pieces []piece
-	for s.skip() {
+	for s.more() {
 		if s.keyword("separator") {
 			if err := s.separator(b); err != nil {
 				return nil, err
@@ -104,7 +104,7 @@ func (s *scanner) separator(b *Bring) error {
 	if s.skip(); !s.take("=") {
 		return s.expected("=")
 	}
-	separator, err := s.value(blanks)
+	separator, err := s.value("")
 	b.separator = escapes.Replace(separator)
 	return err
 }
@@ -119,7 +119,10 @@ func (s *scanner) piece() (p piece, err error) {
 		p.literal = escapes.Replace(p.literal)
 		return p, err
 	}
-	word := s.until(blanks + `["'`)
+	word := s.until(wordEnds + `["'`)
+	if word == "" {
+		return p, s.expected("the end")
+	}
 	if isVariable(word) {
 		p.literal, err = s.resolve(word)
 		return p, err

@@ -107,7 +107,7 @@ func (s *scanner) comparison() (*Condition, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := s.value(blanks + ")")
+	text, err := s.value(")")
 	written := written(text)
 	return &Condition{func(v Value) bool {
 		passed := false

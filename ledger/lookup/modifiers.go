@@ -42,7 +42,7 @@ var rivals = [][]string{{"table", "json", "list", "count"}, {"first", "recent", 
 func (s *scanner) modifiers(m *modifiers) error {
 	var seen []string
 	for s.take(".") {
-		word := strings.ToLower(s.until(blanks + ".[(\"'"))
+		word := strings.ToLower(s.until(wordEnds + ".[(\"'"))
 		for _, group := range rivals {
 			if at := slices.IndexFunc(seen, func(w string) bool { return slices.Contains(group, w) }); at >= 0 && slices.Contains(group, word) {
 				return pgerr.New(pgerr.SyntaxError, "bring cannot be both .%s and .%s", seen[at], word)

@@ -44,12 +44,12 @@ func ParseRoots(text string, variables Variables) (q *Query, excluded []string, 
 // atSelection reports whether the types have ended.
 func (s *scanner) atSelection() bool {
 	ahead := *s
-	return !ahead.skip() || ahead.keyword("where") || ahead.keyword("bring")
+	return !ahead.more() || ahead.keyword("where") || ahead.keyword("bring")
 }
 
 func (s *scanner) bareTypes() (kinds []string, err error) {
 	for ; !s.atSelection(); s.take(",") {
-		kind, err := s.value(blanks + ",()")
+		kind, err := s.value(",()")
 		if err != nil {
 			return nil, err
 		}
@@ -68,7 +68,7 @@ func (s *scanner) types(q *Query) error {
 	s.skip()
 	several := s.take("(")
 	for more := true; more; more = several && s.skip() && s.take(",") {
-		kind, err := s.value(blanks + ",()")
+		kind, err := s.value(",()")
 		if err != nil {
 			return err
 		}
@@ -88,7 +88,7 @@ func (s *scanner) selection(q *Query) (err error) {
 		}
 		next = "and, or or bring"
 	}
-	if !s.skip() {
+	if !s.more() {
 		q.Bring, err = ParseBring("bring.list", nil)
 		return err
 	}

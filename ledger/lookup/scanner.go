@@ -8,7 +8,10 @@ import (
 
 const blanks = " \t\r\n"
 
-// Variables gives the value of a bare word that starts with ! or $. A value is never read as syntax.
+// wordEnds are the characters that end any bare word.
+const wordEnds = blanks + ";"
+
+// Variables replaces the variables in a bare word that has a ! or a $. A value is never read as syntax.
 // Where Variables is nil, such a word stands for itself.
 type Variables func(word string) (string, error)
 
@@ -23,12 +26,20 @@ type scanner struct {
 func (s *scanner) skip() bool {
 	for {
 		trimmed := strings.TrimLeft(s.rest, blanks)
-		comment := len(trimmed) < len(s.rest) && strings.HasPrefix(trimmed, "#")
+		comment := len(trimmed) < len(s.rest) && (strings.HasPrefix(trimmed, "#") || strings.HasPrefix(trimmed, "--"))
 		if s.rest = trimmed; !comment {
 			return s.rest != ""
 		}
 		s.until("\n")
 	}
+}
+
+// more reports whether anything but the command's closing semicolon follows.
+func (s *scanner) more() bool {
+	s.skip()
+	ahead := *s
+	ahead.take(";")
+	return ahead.skip()
 }
 
 func (s *scanner) take(prefix string) (ok bool) {
@@ -50,7 +61,7 @@ func (s *scanner) until(ends string) (taken string) {
 func (s *scanner) keyword(word string) bool {
 	s.skip()
 	ahead := *s
-	if !strings.EqualFold(ahead.until(blanks+"([.=\"'"), word) {
+	if !strings.EqualFold(ahead.until(wordEnds+"([.=\"'"), word) {
 		return false
 	}
 	*s = ahead
@@ -61,15 +72,19 @@ func (s *scanner) atQuote() bool {
 	return strings.HasPrefix(s.rest, `"`) || strings.HasPrefix(s.rest, "'")
 }
 
-func (s *scanner) quoted() (text string, err error) {
-	var closed bool
-	if text, s.rest, closed = strings.Cut(s.rest[1:], s.rest[:1]); !closed {
-		return "", pgerr.New(pgerr.SyntaxError, "unterminated quoted string")
+// quoted reads a string, within which its quote is doubled.
+func (s *scanner) quoted() (string, error) {
+	var parts []string
+	quote := s.rest[:1]
+	for s.take(quote) {
+		if parts = append(parts, s.until(quote)); !s.take(quote) {
+			return "", pgerr.New(pgerr.SyntaxError, "unterminated quoted string")
+		}
 	}
-	return text, nil
+	return strings.Join(parts, quote), nil
 }
 
-func isVariable(word string) bool { return len(word) > 1 && (word[0] == '!' || word[0] == '$') }
+func isVariable(word string) bool { return strings.ContainsAny(word, "!$") }
 
 func (s *scanner) resolve(word string) (string, error) {
 	if s.variables == nil || !isVariable(word) {
@@ -78,12 +93,12 @@ func (s *scanner) resolve(word string) (string, error) {
 	return s.variables(word)
 }
 
-// value reads a quoted string, or a bare word up to any of the characters.
+// value reads a quoted string, or a bare word, which also ends before any of the characters.
 func (s *scanner) value(ends string) (string, error) {
 	if s.skip(); s.atQuote() {
 		return s.quoted()
 	}
-	word := s.until(ends)
+	word := s.until(wordEnds + ends)
 	if word == "" {
 		return "", s.expected("a value")
 	}
@@ -102,7 +117,7 @@ func (s *scanner) expected(what string) error {
 func whole[T any](text string, variables Variables, read func(*scanner) (*T, error)) (*T, error) {
 	s := &scanner{rest: text, variables: variables}
 	compiled, err := read(s)
-	if err == nil && s.skip() {
+	if err == nil && s.more() {
 		return nil, s.expected("the end")
 	}
 	return compiled, err

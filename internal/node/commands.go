@@ -5,6 +5,7 @@ import (
 
 	"tributary/gateway/command"
 	"tributary/gateway/command/databases"
+	"tributary/gateway/command/policies"
 	"tributary/gateway/command/tables"
 	"tributary/gateway/command/variables"
 )
@@ -18,6 +19,8 @@ func (n *Node) commands() *command.Registry {
 	r.Add("Variables", variables.Commands(n.dictionary)...)
 	r.Add("Databases", databases.Commands(databases.Node{Ledger: n.gateway, Operator: n.operator})...)
 	r.Add("Partitions", tables.Partition(n.gateway))
+	r.Add("Ledger", policies.Commands(n.gateway, n.gossip)...)
+	r.Add("Look-ups", policies.LookUps(n.gateway, n.gossip)...)
 	return r
 }
 

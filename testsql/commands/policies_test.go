@@ -8,7 +8,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/internal/node"
-	"tributary/internal/pgtest"
+	"tributary/testsql/network"
 )
 
 const (
@@ -85,13 +85,14 @@ func TestPoliciesOfANetwork(t *testing.T) {
 
 func TestTablePolicyOnBothStores(t *testing.T) {
 	t.Parallel()
-	for name, store := range map[string]func(*testing.T) string{
-		"sqlite":   func(*testing.T) string { return "" },
-		"postgres": func(t *testing.T) string { return pgtest.NewDatabase(t) },
-	} {
-		t.Run(name, func(t *testing.T) {
+	for _, store := range []string{"sqlite", "postgres"} {
+		t.Run(store, func(t *testing.T) {
 			t.Parallel()
-			s := startSite(t, node.Config{Store: store(t)})
+			var config node.Config
+			if store == "postgres" {
+				config.Store, config.StorePrefix = network.SharedStore(t)
+			}
+			s := startSite(t, config)
 			s.wants(insertUsers(usersCreate), "table | "+usersID+" | global | inserted")
 			s.refuses(insertUsers("CREATE TABLE users (username text)"), pgerr.DuplicateTable, "column username: published character(5), new text")
 			s.restart()

@@ -89,6 +89,7 @@ func TestTablePolicy(t *testing.T) {
 	} {
 		d.insert(table(create, ""), want)
 	}
+	d.insert(strings.Replace(table(users, ""), "mydb", ledger.ResultDatabase, 1), ledger.ResultDatabase)
 	if d.view.HasDatabase("mydb") {
 		t.Error("a refused policy left its database")
 	}

@@ -7,6 +7,8 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/schema"
+	"tributary/dialect/tree"
+	"tributary/ledger"
 	"tributary/operator/database"
 	"tributary/operator/placement"
 )
@@ -19,6 +21,46 @@ func (o *Operator) Connect(ctx context.Context, name string, p placement.Placeme
 	if err != nil {
 		return err
 	}
+	if err := d.move(ctx, to); err != nil {
+		return err
+	}
+	return o.resume(ctx, name)
+}
+
+// resume catches up with what the ledger did while a database was away. A place may bring back
+// tables that the cluster had given up, whose rows must not stay hidden until the next write.
+func (o *Operator) resume(ctx context.Context, name string) error {
+	c := &o.config
+	h, err := o.databases.find(ctx, name)
+	if h == nil {
+		return err
+	}
+	if err := h.levelAll(ctx); err != nil {
+		c.Log.Warn("could not bring a database level with the ledger", "database", name, "error", err)
+	}
+	for _, stored := range h.db.Tables() {
+		if err := h.rehost(ctx, stored.Generation); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (h *handle) rehost(ctx context.Context, g tree.Generation) error {
+	c, state := h.config, h.table(g)
+	if err := state.hosting.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer state.hosting.Release(1)
+	view := c.Ledger.View()
+	if def := view.TableOf(g); def != nil && h.stores(g) && !c.hosts(view, g) {
+		return c.Gossip.Publish(ctx, ledger.Host(def, c.Node.Cluster))
+	}
+	return nil
+}
+
+func (d *databases) move(ctx context.Context, to spot) error {
+	name, p := to.name, to.Placement
 	return d.inTurn(ctx, name, func(s *slot) error {
 		// The first check spares running statements if the move is refused. The second sees what they committed.
 		exists, err := d.checkMove(ctx, to)

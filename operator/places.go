@@ -81,6 +81,9 @@ type Erasure struct {
 
 // erase deletes a closed database, or what is ours of it.
 func (d *databases) erase(ctx context.Context, at spot) (Erasure, error) {
+	if err := d.checkVacant(at); err != nil {
+		return Erasure{}, err
+	}
 	contents, _, err := d.survey(ctx, at)
 	e := Erasure{Place: at.place(), Foreign: contents.Foreign}
 	if err == nil && len(e.Foreign) == 0 {

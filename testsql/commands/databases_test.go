@@ -108,8 +108,11 @@ func TestAPlacedDatabaseNeverLosesRowsSilently(t *testing.T) {
 	s.refuses("insert into t values (4)", "XX001", "does not have it")
 	s.refuses(connect(second), "55000", "lacks rows")
 	s.hasFile(second, false)
+	s.do("disconnect dbms d", "drop dbms d where type = sqlite", connect(first))
+	s.wants("select sum(n) from t", "3")
 	s.do("disconnect dbms d", "drop dbms d where type = sqlite", "insert into t values (5)")
 	s.wants("select n from t", "5")
+	s.hasFile(first, false)
 	s.hasFile(filepath.Join(s.config.Data, "dbms", "d.db"), true)
 }
 

@@ -140,6 +140,9 @@ func (g *Gossip) Stop() {
 // up after Start, as when a split heals. Gossip has then ceased, and the node must stop.
 func (g *Gossip) Refused() <-chan error { return g.refused }
 
+// Running reports false once gossip has ceased.
+func (g *Gossip) Running() bool { return g.ctx.Err() == nil }
+
 func (g *Gossip) halt() {
 	g.spawning.Lock()
 	defer g.spawning.Unlock()

@@ -82,6 +82,9 @@ func (o *Operator) Serve(server *peer.Server) {
 	remote.ServeKeeper(server, keeper{o})
 }
 
+// Running reports whether the operator has yet to be closed.
+func (o *Operator) Running() bool { return o.running.Err() == nil }
+
 // Close ends the conversations, waits for the commits that have begun, and closes the databases.
 func (o *Operator) Close() error {
 	o.stop(o.config.stopping())

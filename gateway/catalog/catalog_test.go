@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"tributary/gateway/computed"
 	"tributary/internal/node/nodetest"
 	"tributary/internal/pgtest"
 )
@@ -46,9 +47,12 @@ func ask(t *testing.T, conn *pgconn.PgConn, sql string) *pgconn.Result {
 	return result
 }
 
-// lines prints a result's rows in sorted order, without some columns.
+// lines prints a result's rows in sorted order, without some columns, and without those about the schema that PostgreSQL lacks.
 func lines(result *pgconn.Result, without string) (list []string) {
 	for _, row := range result.Rows {
+		if slices.ContainsFunc(row, func(cell []byte) bool { return string(cell) == computed.ViewSchema }) {
+			continue
+		}
 		var cells []string
 		for i, field := range result.FieldDescriptions {
 			if row[i] != nil && !slices.Contains(strings.Fields(without), field.Name) {
@@ -83,7 +87,7 @@ func compare(t *testing.T, what string, got, want []string) {
 
 func TestColumnsArePostgres(t *testing.T) {
 	s := newSample(t)
-	relations := ask(t, s.ours, "select oid::regclass::text, relkind from pg_class where relnamespace <> 'public'::regnamespace").Rows
+	relations := ask(t, s.ours, "select oid::regclass::text, relkind from pg_class where relnamespace not in ('public'::regnamespace, 'tributary'::regnamespace)").Rows
 	if len(relations) == 0 {
 		t.Fatal("pg_class lists no system relation")
 	}

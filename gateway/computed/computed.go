@@ -34,6 +34,13 @@ type Request struct {
 	Asker
 	// Warn tells the client that rows are missing. Any goroutine may call it until the rows have been read.
 	Warn func(*pgerr.Error)
+
+	columns []types.Field
+}
+
+// Wants reports whether a column will be read. One that will not may hold anything, so a costly one can be left out.
+func (r Request) Wants(column string) bool {
+	return slices.ContainsFunc(r.columns, func(c types.Field) bool { return c.Name == column })
 }
 
 // Table is a computed table. It is never changed once added.
@@ -71,6 +78,7 @@ func (t *Table) Read(ctx context.Context, request Request, columns []types.Field
 			return nil, pgerr.New(pgerr.UndefinedColumn, "%s.%s has no column %q of type %s", t.Schema(), t.Name, wanted.Name, wanted.Type)
 		}
 	}
+	request.columns = columns
 	whole, err := t.Rows(ctx, request)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"tributary/gateway/command"
 	"tributary/gateway/computed"
 	"tributary/gateway/fanout"
+	"tributary/gateway/querylog"
 	"tributary/gossip"
 	"tributary/ledger"
 )
@@ -26,6 +27,8 @@ type Gateway struct {
 	// Computed is the views of schema tributary and the tables of the local databases, of which Results keeps system_query's.
 	Computed computed.Registry
 	Results  *computed.Results
+	// Statements is those that run, and those that ran last.
+	Statements querylog.Log
 
 	connected connected
 	backends  backends

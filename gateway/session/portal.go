@@ -129,6 +129,8 @@ func (s *Session) Execute(ctx context.Context, name string, limit int64, synced 
 		return false, err
 	}
 	s.work(p.statement.text)
+	defer s.logged(p.statement.text)(&err)
+	defer pgerr.Recover(&err)
 	s.begin().several = false
 	// A COPY passes over the Sync behind it, so what follows that is not known.
 	last := synced && !is[*plan.CopyFrom](p.statement.bound)
@@ -185,6 +187,7 @@ func (s *Session) drive(ctx context.Context, p *portal, r request) (tag string, 
 	if err != nil {
 		return "", false, inCharacters(err, p.statement.text)
 	}
+	s.rowsDone += max(sent, countIn(p.outcome.tag))
 	if p.outcome.counted {
 		return withCount(p.outcome.tag, sent), suspended, nil
 	}

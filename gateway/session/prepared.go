@@ -151,7 +151,11 @@ func (s *Session) paramsOf(name string) ([]types.Type, bool) {
 // Prepare names a statement. Parameters that are absent or Unknown are inferred.
 func (s *Session) Prepare(name, text string, params []types.Type) error {
 	s.work(text)
-	return s.addPrepared(name, text, params)
+	err := s.addPrepared(name, text, params)
+	if err != nil {
+		s.logged(text)(&err)
+	}
+	return err
 }
 
 func (s *Session) addPrepared(name, text string, params []types.Type) error {

@@ -55,6 +55,8 @@ type Session struct {
 	asked  []string
 	// warning takes turns among the fetches of a statement that warn its client.
 	warning sync.Mutex
+	// rowsDone counts the rows that its statements have returned or written.
+	rowsDone int64
 }
 
 // Open starts a session.
@@ -119,6 +121,7 @@ func (s *Session) Query(ctx context.Context, text string) (err error) {
 			s.Fail()
 		}
 	}()
+	defer s.logged(text)(&err)
 	defer pgerr.Recover(&err)
 	s.work(text)
 	s.ClosePrepared("")

@@ -6,6 +6,7 @@ import (
 	"tributary/gateway/command"
 	"tributary/gateway/command/databases"
 	"tributary/gateway/command/policies"
+	"tributary/gateway/command/status"
 	"tributary/gateway/command/tables"
 	"tributary/gateway/command/variables"
 )
@@ -17,6 +18,7 @@ func (n *Node) setup(name string) string { return filepath.Join(n.path(setupFold
 func (n *Node) commands() *command.Registry {
 	r := command.NewRegistry(n.dictionary.Get)
 	r.Add("Variables", variables.Commands(n.dictionary)...)
+	r.Add("Node", status.Commands(n.status())...)
 	r.Add("Databases", databases.Commands(databases.Node{Ledger: n.gateway, Operator: n.operator})...)
 	r.Add("Partitions", tables.Partition(n.gateway))
 	r.Add("Ledger", policies.Commands(n.gateway, n.gossip)...)

@@ -5,13 +5,19 @@ package node
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
+	"tributary/gateway/command/status"
 	"tributary/gateway/command/variables"
+	"tributary/gateway/intake"
 	"tributary/gateway/session"
 	"tributary/gossip"
+	"tributary/internal/journal"
+	"tributary/internal/peer"
 	"tributary/operator"
 )
 
@@ -24,11 +30,18 @@ type Node struct {
 
 	config  Config
 	gateway *session.Gateway
-	// operator is nil on a node without that role.
+	// operator and intake are nil on a node without that role.
 	operator   *operator.Operator
+	intake     *intake.Rules
+	pool       *peer.Pool
+	peers      *peer.Server
 	gossip     *gossip.Gossip
 	dictionary *variables.Dictionary
 	serving    atomic.Bool
+	httpFailed atomic.Bool
+	started    time.Time
+	journal    journal.Journal
+	processes  status.Processes
 
 	// stops undo the start, from the last to the first.
 	stops    []func() error
@@ -42,8 +55,8 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Node{config: config}
-	n.config.Log = config.Log.With("node", config.Name)
+	n := &Node{config: config, started: time.Now()}
+	n.config.Log = slog.New(n.journal.Handler(config.Log.With("node", config.Name).Handler()))
 	if err := n.start(ctx); err != nil {
 		return nil, errors.Join(err, n.Stop())
 	}

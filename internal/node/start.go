@@ -17,6 +17,7 @@ import (
 	"tributary/gateway/command/variables"
 	"tributary/gateway/computed"
 	"tributary/gateway/fanout"
+	"tributary/gateway/intake"
 	"tributary/gateway/pgwire"
 	"tributary/gateway/rest"
 	"tributary/gateway/session"
@@ -98,7 +99,7 @@ func (n *Node) join(ctx context.Context, self ledger.Node) error {
 		return listenError("--peer", c.Peer, err)
 	}
 	n.atStop(infallible(server.Close))
-	n.Peer = server.Address()
+	n.Peer, n.pool, n.peers = server.Address(), pool, server
 	n.gossip, err = gossip.Start(ctx, gossip.Config{Node: self, Join: c.Join, Ledger: policies, Server: server, Pool: pool, Log: c.Log, Pace: c.GossipPace})
 	if err != nil {
 		return err
@@ -110,8 +111,11 @@ func (n *Node) join(ctx context.Context, self ledger.Node) error {
 	n.gateway.Results = computed.NewResults(&n.gateway.Computed, n.path(tempFolder))
 	n.atStop(infallible(n.gateway.Results.Close))
 	if self.Is(ledger.Operator) {
-		return n.operate(self, server)
+		if err := n.operate(self, server); err != nil {
+			return err
+		}
 	}
+	n.showItself()
 	return nil
 }
 
@@ -125,7 +129,8 @@ func (n *Node) operate(self ledger.Node, server *peer.Server) error {
 	n.atStop(service.Close)
 	service.Serve(server)
 	n.operator = service
-	return nil
+	n.intake, err = intake.Open(n.setup("intake"))
+	return err
 }
 
 func (n *Node) lockFolder() error {
@@ -171,6 +176,7 @@ func (n *Node) serveHTTP(listener net.Listener) {
 	var serving sync.WaitGroup
 	serving.Go(func() {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			n.httpFailed.Store(true)
 			n.config.Log.Error("the HTTP port has failed", "error", err)
 		}
 	})

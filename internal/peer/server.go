@@ -82,6 +82,9 @@ func Listen(address, advertise string) (*Server, error) {
 	return s, nil
 }
 
+// Listening is the address that the port is open on.
+func (s *Server) Listening() string { return s.tcp.Addr().String() }
+
 // Address is what peers dial.
 func (s *Server) Address() string { return net.JoinHostPort(s.host, fmt.Sprint(s.port)) }
 

@@ -31,6 +31,10 @@ func newSide(t *testing.T, y network.Topology) side {
 	if s.url, err = url.Parse(n.URL(s.database)); err != nil {
 		t.Fatal(err)
 	}
+	if !s.isOurs() {
+		// Every database of a network has this schema.
+		s.Connect(t, s.database).Must("create schema tributary")
+	}
 	return s
 }
 

@@ -146,6 +146,9 @@ func (o *Options) invalid(key, wanted string, v Value) {
 	o.args.Fail(pgerr.New(pgerr.InvalidParameterValue, "option %q must be %s, not %q", key, wanted, v.Text))
 }
 
+// Check fails now for a key that has not been asked for, which is otherwise found only after Read.
+func (o *Options) Check() { o.args.Fail(o.check()) }
+
 // check reports a key that was not asked for, or else one that is missing.
 func (o *Options) check() error {
 	for _, given := range o.given {

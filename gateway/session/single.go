@@ -27,6 +27,8 @@ type Single struct {
 	Patience time.Duration
 	// ReadOnly refuses a statement that changes anything, or that signals another session.
 	ReadOnly bool
+	// Described, if it is set, is the shape that the result must still have.
+	Described *Shape
 	// Notice may be nil.
 	Notice func(Severity, *pgerr.Error)
 }
@@ -79,6 +81,9 @@ func (g *Gateway) Ask(ctx context.Context, single Single) (answer *Answer, err e
 	statement, changes, err := s.prepareSingle()
 	if err != nil {
 		return nil, err
+	}
+	if was := single.Described; was != nil && !types.RecordOf(was.Columns).Equal(types.RecordOf(statement.Columns)) {
+		return nil, errResultChanged
 	}
 	if !changes || single.ReadOnly {
 		if err := s.settings.Set(settings.ReadOnly, "on", true); err != nil {

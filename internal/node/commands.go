@@ -6,6 +6,7 @@ import (
 	"tributary/gateway/command"
 	"tributary/gateway/command/databases"
 	"tributary/gateway/command/policies"
+	"tributary/gateway/command/query"
 	"tributary/gateway/command/status"
 	"tributary/gateway/command/tables"
 	"tributary/gateway/command/variables"
@@ -23,6 +24,8 @@ func (n *Node) commands() *command.Registry {
 	r.Add("Partitions", tables.Partition(n.gateway))
 	r.Add("Ledger", policies.Commands(n.gateway, n.gossip)...)
 	r.Add("Look-ups", policies.LookUps(n.gateway, n.gossip)...)
+	r.Add("Remote", query.RunClient(n.gateway))
+	r.Add("Queries", query.SQL(n.gateway))
 	return r
 }
 

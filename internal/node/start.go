@@ -14,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"tributary/gateway/command/query"
 	"tributary/gateway/command/variables"
 	"tributary/gateway/computed"
 	"tributary/gateway/fanout"
@@ -70,6 +71,7 @@ func (n *Node) start(ctx context.Context) error {
 		return err
 	}
 	n.gateway.Commands = n.commands()
+	query.Serve(n.peers, n.gateway.Commands)
 	if c.Script != "" {
 		if err := n.runScript(ctx); err != nil {
 			return err

@@ -53,6 +53,9 @@ func typeNamed(name string, modifiers []int32, at location) types.Type {
 }
 
 func (s *scope) typeCast(n *pg.TypeCast) *tree.Expr {
+	if rounded := s.rounded(n); rounded != nil {
+		return rounded
+	}
 	t := s.typeOf(n.TypeName)
 	if array := n.Arg.GetAArrayExpr(); array != nil && t.Array {
 		return s.explicit(s.arrayExpr(array, &t), t, n.Location)

@@ -19,6 +19,8 @@ type Extras struct {
 	Include []TableName
 	// Extend lists columns that lead the result. A query that aggregates is also grouped by them.
 	Extend []Extension
+	// Rounding makes a cast to float8(n) round to n places.
+	Rounding bool
 	// NameAt names a result column that has no name of its own, by where it starts in the text. It may be nil.
 	NameAt func(offset int) string
 }
@@ -81,6 +83,16 @@ func (b *binder) findOutermost(node *pg.Node) {
 
 func refuseExtras(at location) {
 	fail(at, pgerr.FeatureNotSupported, "extend and include need a plain SELECT whose FROM begins with a stored table")
+}
+
+// rounded binds a cast that Rounding gives a meaning, or gives nil. A view keeps its text, which must be PostgreSQL's.
+func (s *scope) rounded(n *pg.TypeCast) *tree.Expr {
+	t := n.TypeName
+	if !s.Extras.Rounding || s.keepViews || lastName(t.Names) != "float8" || len(t.Typmods) != 1 || len(t.ArrayBounds) > 0 {
+		return nil
+	}
+	exact := s.explicit(s.expr(n.Arg), types.Numeric, n.Location)
+	return s.explicit(s.call("round", n.Location, exact, s.expr(t.Typmods[0])), types.Float8, n.Location)
 }
 
 // noteLabel keeps the text of a select list's entry that is about to become the target at a position.

@@ -29,7 +29,7 @@ var (
 	wholeAmount = regexp.MustCompile("^" + amount.String() + "$")
 )
 
-// Expand spells out `now() - 1 day` and `now() -3d` as intervals, `x::float(2)` as a rounding, and
+// Expand spells out `now() - 1 day` and `now() -3d` as intervals, `x::float(2)` as the float8(2) that the binder rounds, and
 // `period(…, and CONDITION)` without its AND. A text that does not scan is left for Parse to refuse.
 func Expand(written string) *Expansion {
 	e := &Expansion{written: written}
@@ -47,7 +47,8 @@ func Expand(written string) *Expansion {
 		case e.spells(i, "current_timestamp"), e.spells(i, "localtimestamp"), e.spells(i, "current_date"):
 			e.intervals(i + 1)
 		case e.spells(i, "::", "float", "(") && e.spells(i+4, ")") && e.tokens[i+3].kind == pg.Token_ICONST:
-			e.replace(i+1, i+4, "numeric(1000,"+e.tokens[i+3].text+")::float8 ")
+			// The grammar would take the number after float for bits, and drop it.
+			e.replace(i+1, i+1, "float8")
 		case e.spells(i, ",", "and") && e.enclosingCall(i) == "period":
 			e.replace(i+1, i+1, "")
 		}

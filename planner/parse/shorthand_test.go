@@ -11,7 +11,7 @@ func TestExpandSpellsOutShorthands(t *testing.T) {
 		"select now() -3d +4t-1.5H, 2":            "select now() -(interval '3 day') +(interval '4 minute')-(interval '1.5 hour'), 2",
 		"select now ( ) /* c */ - 10\n minutes":   "select now ( ) /* c */ - (interval '10 minutes')",
 		"select current_date + 1month - 2 m":      "select current_date + (interval '1 month') - (interval '2 month')",
-		"select avg(x)::FLOAT(2)as y":             "select avg(x)::numeric(1000,2)::float8 as y",
+		"select avg(x)::FLOAT(2)as y":             "select avg(x)::float8(2)as y",
 		"select period(day, 1, a, f(b), and c)":   "select period(day, 1, a, f(b),  c)",
 		"select 'é 3d', now() -3d":                "select 'é 3d', now() -(interval '3 day')",
 		"select 'now() - 1 day' -- now() -3d":     "",

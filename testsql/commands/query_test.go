@@ -66,6 +66,8 @@ func TestSQLCommand(t *testing.T) {
 		"COUNT(*) | range(value)", "1 | 0", "2 | 9")
 	q.answers(onNetwork+"select *, -value from spare s, (select 1 as one) o where false union select *, 0, 0 from spare where false", "value | device | ts | more | one | -value")
 	q.refuses(onNetwork+"select 'é', now() -3d, nope from readings", pgerr.UndefinedColumn, "character 24 of the statement: nope from")
+	q.wants(onNetwork+"select (1e300::float8)::float(1), '2.5'::float(0), null::float(3)", "1e+300 | 3 | NULL")
+	q.refuses("select 1::float8(2)", pgerr.SyntaxError)
 	q.refuses(onNetwork+"select 1; select 2", pgerr.SyntaxError, "one statement")
 	q.refuses(onNetwork+"begin", pgerr.FeatureNotSupported, "plain SQL")
 	q.refuses("sql nowhere select 1", pgerr.InvalidCatalogName, "nowhere")
@@ -124,6 +126,7 @@ func TestRunClient(t *testing.T) {
 	q := p.query
 
 	q.Must("set greeting = hello")
+	q.Must("run client (master, operator1, operator2) set greeting = !greeting")
 	q.wants("run client (operator1) get !greeting", "hello")
 	q.wants("run client (master, "+p.operator2.Peer+", master) get !greeting", "master | hello", "operator2 | hello")
 	q.wants("run client (operator1) run client (operator2) sql postgres select count(*) from readings", "operator1 | 2")
@@ -136,7 +139,8 @@ func TestRunClient(t *testing.T) {
 	q.refuses("run client (operator1) get dictonary", pgerr.SyntaxError, "get dictionary")
 	q.refuses(strings.Repeat("run client (master) ", 17)+"get dictionary", pgerr.StatementTooComplex)
 	q.refuses("run client (operator1, timeout = 0.05) run client () sql postgres select pg_sleep(60)", pgerr.QueryCanceled, `"operator1"`)
-	q.refuses("run client (operator1, master) connect dbms fresh where type = sqlite", pgerr.ObjectNotInPrerequisiteState, `node "master"`, `ran on "operator1".`)
+	q.Must("create table once (id int primary key)")
+	q.refuses("run client (operator1, master) "+onNetwork+"insert into once values (1)", pgerr.UniqueViolation, `node "`, `The command ran on "`)
 
 	p.operator2.stop()
 	q.refuses("run client (operator1, operator2) get !greeting", pgerr.CannotConnectNow, `"operator2"`)

@@ -39,7 +39,7 @@ func readStatement(a *command.Args, g *session.Gateway, database string) *statem
 		s.single.Settings[timeZone] = zoneNamed(zone.Text)
 	}
 	var err error
-	s.single.Extras.NameAt = s.expansion.Target
+	s.single.Extras.NameAt, s.single.Extras.Rounding = s.expansion.Target, true
 	s.single.Extras.Extend, err = extensions(items(a, o, "extend"), g.View())
 	a.Fail(err)
 	s.single.Extras.Include, err = included(items(a, o, "include"), database)

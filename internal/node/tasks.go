@@ -1,0 +1,50 @@
+package node
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"tributary/dialect/pgerr"
+	"tributary/gateway/command"
+	"tributary/gateway/command/schedule"
+	"tributary/gateway/command/script"
+)
+
+const administrator = "admin"
+
+// unattended is a caller whose notices go to a log.
+func unattended(user string, depth int, log *slog.Logger) command.Caller {
+	return command.Caller{User: user, Depth: depth, Notice: func(notice *pgerr.Error) { log.Info(notice.Message) }}
+}
+
+func (n *Node) runScript(ctx context.Context) error {
+	s, err := script.Load(n.config.Script)
+	if err == nil {
+		s.Repeated = true
+		_, err = s.Run(ctx, n.gateway, unattended(administrator, 0, n.config.Log.With("script", s.Name)))
+	}
+	return err
+}
+
+func (n *Node) openScheduler() (err error) {
+	n.scheduler, err = schedule.Open(schedule.Config{Path: n.setup("schedules"), Now: time.Now, Log: n.config.Log,
+		Run: func(ctx context.Context, task schedule.Task, depth int) error {
+			s := script.Script{Lines: []command.Line{{Text: task.Text}}}
+			_, err := s.Run(ctx, n.gateway, unattended(task.User, depth, n.config.Log.With("task", task.Name)))
+			return err
+		}})
+	return err
+}
+
+// background runs work until the node stops, and waits for it then.
+func (n *Node) background(work func(ctx context.Context)) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { work(ctx) })
+	n.atStop(infallible(func() {
+		cancel()
+		running.Wait()
+	}))
+}

@@ -7,6 +7,8 @@ import (
 	"tributary/gateway/command/databases"
 	"tributary/gateway/command/policies"
 	"tributary/gateway/command/query"
+	"tributary/gateway/command/schedule"
+	"tributary/gateway/command/script"
 	"tributary/gateway/command/status"
 	"tributary/gateway/command/tables"
 	"tributary/gateway/command/variables"
@@ -20,8 +22,10 @@ func (n *Node) commands() *command.Registry {
 	r := command.NewRegistry(n.dictionary.Get)
 	r.Add("Variables", variables.Commands(n.dictionary)...)
 	r.Add("Node", status.Commands(n.status())...)
+	r.Add("Node", script.Commands(n.gateway)...)
 	r.Add("Databases", databases.Commands(databases.Node{Ledger: n.gateway, Operator: n.operator})...)
 	r.Add("Partitions", tables.Partition(n.gateway))
+	r.Add("Schedules", schedule.Commands(n.scheduler)...)
 	r.Add("Ledger", policies.Commands(n.gateway, n.gossip)...)
 	r.Add("Look-ups", policies.LookUps(n.gateway, n.gossip)...)
 	r.Add("Remote", query.RunClient(n.gateway))

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"tributary/gateway/command/schedule"
 	"tributary/gateway/command/status"
 	"tributary/gateway/command/variables"
 	"tributary/gateway/intake"
@@ -37,6 +38,7 @@ type Node struct {
 	peers      *peer.Server
 	gossip     *gossip.Gossip
 	dictionary *variables.Dictionary
+	scheduler  *schedule.Scheduler
 	serving    atomic.Bool
 	httpFailed atomic.Bool
 	started    time.Time

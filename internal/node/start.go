@@ -70,6 +70,9 @@ func (n *Node) start(ctx context.Context) error {
 	if n.dictionary, err = variables.Open(n.setup("variables"), n.presets); err != nil {
 		return err
 	}
+	if err := n.openScheduler(); err != nil {
+		return err
+	}
 	n.gateway.Commands = n.commands()
 	query.Serve(n.peers, n.gateway.Commands)
 	if c.Script != "" {
@@ -77,6 +80,7 @@ func (n *Node) start(ctx context.Context) error {
 			return err
 		}
 	}
+	n.background(n.scheduler.Serve)
 	n.atStop(pgwire.Serve(pgListener, n.gateway, c.Log).Close)
 	return nil
 }

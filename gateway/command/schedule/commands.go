@@ -19,11 +19,15 @@ func Commands(s *Scheduler) []*command.Command {
 	return []*command.Command{
 		s.scheduleCommand(), s.listCommand(),
 		taskCommand("stop", "stopped", "Keeps a task from running, also after a restart. A run that has begun goes on to its end.",
-			func(_ context.Context, name string, _ int) error { return s.edit(name, func(t *Task) { t.Stopped = true }) }),
+			func(_ context.Context, name string, _ int) error {
+				return s.edit(name, func(t *Task) { t.Stopped = true })
+			}),
 		taskCommand("run", "has run", "Runs a task now, even a stopped one, and fails if that does. Its schedule stays as it is.",
 			func(ctx context.Context, name string, depth int) error { return s.runNow(ctx, name, depth) }),
 		taskCommand("resume", "resumed", "Lets a stopped task run again: at once, if it fell due meanwhile.",
-			func(_ context.Context, name string, _ int) error { return s.edit(name, func(t *Task) { t.Stopped = false }) }),
+			func(_ context.Context, name string, _ int) error {
+				return s.edit(name, func(t *Task) { t.Stopped = false })
+			}),
 		taskCommand("remove", "removed", "Removes a task for good.",
 			func(_ context.Context, name string, _ int) error { return s.remove(name) }),
 	}

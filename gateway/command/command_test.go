@@ -126,6 +126,9 @@ func TestMasked(t *testing.T) {
 		"password = !pw and secret = $S":                "password = !pw and secret = $S",
 		"connection = postgres://u:p@ss@host/db":        "connection = postgres://u:********@host/db",
 		`connection = "host=h password=pw dbname=d"`:    `connection = "host=h password=******** dbname=d"`,
+		`{"db_password": "a\"b", "secretary": "Kim"}`:   `{"db_password": "********", "secretary": "Kim"}`,
+		`{"password": {"type": "string"}}`:              `{"password": {"type": "string"}}`,
+		"type the password to continue":                 "type the password to continue",
 		"select password from users":                    "select password from users",
 	} {
 		if got := Masked(text); got != want {

@@ -9,8 +9,11 @@ import (
 const Mask = "********"
 
 var (
+	// Each has what comes before the secret, the secret, and perhaps what follows.
 	// A value that is cut short, as that of a long statement may be, is masked to the end.
-	secretOption = regexp.MustCompile(`(?i)((?:password|passwd|secret)\w*(?:\s*=|\s+to\s)\s*)("(?:[^"]|"")*"?|'(?:[^']|'')*'?|[^\s;]+)`)
+	secretOption = regexp.MustCompile(`(?i)((?:(?:password|passwd|secret)\w*\s*=|\bset\s+\$?\w*(?:password|passwd|secret)\w*\s+to\s)\s*)` +
+		`("(?:[^"]|"")*"?|'(?:[^']|'')*'?|[^\s;]+)`)
+	secretMember = regexp.MustCompile(`(?i)("\w*(?:password|passwd|secret)"\s*:\s*")((?:[^"\\]|\\.)+)`)
 	secretInURL  = regexp.MustCompile(`(://[^\s:/@]*:)([^\s]+)(@)`)
 	onlyVariable = regexp.MustCompile(`^[!$][A-Za-z_]\w*\)*$`)
 )
@@ -20,20 +23,16 @@ func Masked(text string) string {
 	if !mayHoldSecret(text) {
 		return text
 	}
-	text = secretOption.ReplaceAllStringFunc(text, func(found string) string {
-		parts := secretOption.FindStringSubmatch(found)
-		if onlyVariable.MatchString(parts[2]) {
-			return found
-		}
-		return parts[1] + Mask
-	})
-	return secretInURL.ReplaceAllStringFunc(text, func(found string) string {
-		parts := secretInURL.FindStringSubmatch(found)
-		if onlyVariable.MatchString(parts[2]) {
-			return found
-		}
-		return parts[1] + Mask + parts[3]
-	})
+	for _, secret := range [...]*regexp.Regexp{secretOption, secretMember, secretInURL} {
+		text = secret.ReplaceAllStringFunc(text, func(found string) string {
+			parts := secret.FindStringSubmatch(found)
+			if onlyVariable.MatchString(parts[2]) {
+				return found
+			}
+			return parts[1] + Mask + strings.Join(parts[3:], "")
+		})
+	}
+	return text
 }
 
 // mayHoldSecret spares most statements the regular expressions.

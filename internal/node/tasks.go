@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"tributary/gateway/command"
 	"tributary/gateway/command/schedule"
 	"tributary/gateway/command/script"
+	"tributary/gateway/command/status"
 )
 
 const administrator = "admin"
@@ -35,6 +37,9 @@ func (n *Node) openScheduler() (err error) {
 			_, err := s.Run(ctx, n.gateway, unattended(task.User, depth, n.config.Log.With("task", task.Name)))
 			return err
 		}})
+	n.processes.Add("scheduler", func() (status.State, string) {
+		return runningIf(n.serving.Load()), fmt.Sprint("tasks: ", n.scheduler.Count())
+	})
 	return err
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"tributary/dialect/pgerr"
 	"tributary/internal/node"
@@ -65,6 +66,31 @@ func (s *site) wants(text string, lines ...string) {
 	s.t.Helper()
 	if got := s.Must(text).Lines(true); !slices.Equal(got, lines) {
 		s.t.Errorf("%s\ngives %q\n want %q", text, got, lines)
+	}
+}
+
+// eventually waits until a reply has those rows.
+func (s *site) eventually(text string, lines ...string) {
+	s.t.Helper()
+	s.until(text, func(got []string) bool { return slices.Equal(got, lines) })
+}
+
+// eventuallyHolds waits until a row of a reply holds part.
+func (s *site) eventuallyHolds(text, part string) {
+	s.t.Helper()
+	s.until(text, func(got []string) bool { return strings.Contains(strings.Join(got, "\n"), part) })
+}
+
+func (s *site) until(text string, holds func(lines []string) bool) {
+	s.t.Helper()
+	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(10 * time.Millisecond) {
+		answer := s.Simple(text)
+		if answer.Err == nil && holds(answer.Lines(true)) {
+			return
+		}
+		if time.Now().After(deadline) {
+			s.t.Fatalf("%s\nstill gives %q, %v", text, answer.Lines(true), answer.Err)
+		}
 	}
 }
 

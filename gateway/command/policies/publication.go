@@ -2,6 +2,7 @@ package policies
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -75,7 +76,11 @@ func checkStrings(v lookup.Value) error {
 		return checkString(v.Text())
 	}
 	for key, member := range v.Members() {
-		if err := checkString(key); err != nil {
+		named := key
+		if member.IsString() { // the key may be what makes it a password
+			named = fmt.Sprintf(`"%s": "%s"`, key, member.Text())
+		}
+		if err := checkString(named); err != nil {
 			return err
 		}
 		if err := checkStrings(member); err != nil {

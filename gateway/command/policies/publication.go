@@ -76,11 +76,10 @@ func checkStrings(v lookup.Value) error {
 		return checkString(v.Text())
 	}
 	for key, member := range v.Members() {
-		named := key
-		if member.IsString() { // the key may be what makes it a password
-			named = fmt.Sprintf(`"%s": "%s"`, key, member.Text())
+		if member.IsString() && command.IsSecretName(key) {
+			key = fmt.Sprintf(`"%s": %s`, key, member.JSON()) // the key is what makes it a password
 		}
-		if err := checkString(named); err != nil {
+		if err := checkString(key); err != nil {
 			return err
 		}
 		if err := checkStrings(member); err != nil {

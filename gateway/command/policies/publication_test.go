@@ -73,6 +73,8 @@ func TestInsertAndUpdate(t *testing.T) {
 	d.insert(`{"site": {"a": ["\u0000"]}}`, "cannot hold")
 	d.insert(`{"config": {"script": ["connect dbms d where type = psql and password = demo"]}}`, "!variable")
 	d.insert(`{"config": {"script": ["connect dbms d where type = psql and password = !secret"]}}`, "inserted")
+	d.insert(`{"site": {"login": {"db_password": "demo"}}}`, "!variable")
+	d.insert(`{"site": {"secretary": "Kim", "password": "$PASSWORD"}}`, "inserted")
 }
 
 func TestTablePolicy(t *testing.T) {

@@ -15,6 +15,7 @@ type commandLine struct {
 	EnvFile string `placeholder:"FILE" help:"Read TRIBUTARY_… variables from a file. Flags and the environment come first."`
 
 	Serve serve       `cmd:"" help:"Run a node."`
+	Shell converse    `cmd:"" help:"Type commands and SQL at a node."`
 	Demo  demonstrate `cmd:"" help:"Run a query node and three sites with a week of sensor data, until Ctrl-C."`
 }
 
@@ -32,9 +33,14 @@ func main() {
 
 	paceCollector()
 	allowThreads()
+	parser.FatalIfErrorf(command.BindToProvider(untilSignal))
+	parser.FatalIfErrorf(command.Run())
+}
+
+// untilSignal is called only for a command that asks for a context. The shell has its own use for Ctrl-C.
+func untilSignal() (context.Context, error) {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
-	command.BindTo(ctx, (*context.Context)(nil))
-	parser.FatalIfErrorf(command.Run())
+	return ctx, nil
 }

@@ -1,21 +1,151 @@
-// Package rest is the node's HTTP door.
+// Package rest is the node's HTTP door: /healthz, and commands at /.
+// A reply that ends as HTTP says it should is whole: one that fails midway loses its connection.
 package rest
 
 import (
 	"context"
 	"io"
+	"net"
 	"net/http"
+	"net/netip"
+	"strings"
+	"sync"
+	"time"
+
+	"tributary/dialect/pgerr"
+	"tributary/gateway/command"
 )
 
-// Handler serves /healthz, which succeeds once the node is ready.
-func Handler(ready func(context.Context) bool) http.Handler {
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, r *http.Request) {
-		if !ready(r.Context()) {
-			http.Error(w, "starting", http.StatusServiceUnavailable)
-			return
-		}
-		_, _ = io.WriteString(w, "ok\n")
+// Door answers from the moment that the port is open, and runs commands between Open and Close.
+type Door struct {
+	ready func(context.Context) bool
+
+	mu sync.Mutex
+	// service is nil unless the door is open.
+	service *Service
+	closing context.Context
+	close   context.CancelFunc
+	running sync.WaitGroup
+}
+
+// Service is what lies behind the door.
+type Service struct {
+	Commands *command.Registry
+	// Administrator is the user that a client counts as.
+	Administrator string
+}
+
+// NewDoor makes a door that is not yet open. /healthz succeeds when ready does.
+func NewDoor(ready func(context.Context) bool) *Door {
+	d := &Door{ready: ready}
+	d.closing, d.close = context.WithCancel(context.Background())
+	return d
+}
+
+// Open begins to run commands.
+func (d *Door) Open(s Service) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.service = &s
+}
+
+// Close cancels the running commands, and waits for them.
+func (d *Door) Close() {
+	d.mu.Lock()
+	d.service = nil
+	d.mu.Unlock()
+	d.close()
+	d.running.Wait()
+}
+
+func (d *Door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.Header().Set("Cache-Control", "no-store")
+	switch {
+	case r.URL.Path == "/healthz" && onlyReads(r):
+		d.health(w, r)
+	case r.URL.Path == "/healthz":
+		refuseMethod(w, r, "GET, HEAD")
+	case r.URL.Path != "/":
+		fail(w, pgerr.New(pgerr.UndefinedObject, "there is nothing at %q", r.URL.Path).WithHint("Send commands to /."))
+	case onlyReads(r) || r.Method == http.MethodPost:
+		d.admit(w, r, (*Service).runCommand)
+	default:
+		refuseMethod(w, r, "GET, HEAD, POST")
+	}
+}
+
+func onlyReads(r *http.Request) bool {
+	return r.Method == http.MethodGet || r.Method == http.MethodHead
+}
+
+func (d *Door) health(w http.ResponseWriter, r *http.Request) {
+	if !d.ready(r.Context()) {
+		http.Error(w, "starting", http.StatusServiceUnavailable)
+		return
+	}
+	_, _ = io.WriteString(w, "ok\n")
+}
+
+// lastWords is how long a client has to take its reply once the node is stopping.
+const lastWords = time.Second
+
+// admit passes a request to handle, with a context that ends when the client goes or the door closes.
+func (d *Door) admit(w http.ResponseWriter, r *http.Request, handle func(s *Service, w http.ResponseWriter, r *http.Request, user string)) {
+	d.mu.Lock()
+	service := d.service
+	if service != nil {
+		d.running.Add(1)
+		defer d.running.Done()
+	}
+	d.mu.Unlock()
+	if service == nil {
+		w.Header().Set("Retry-After", "1")
+		fail(w, pgerr.New(pgerr.CannotConnectNow, "the node is starting or stopping"))
+		return
+	}
+	user, err := service.identify(r)
+	if err != nil {
+		fail(w, err)
+		return
+	}
+	ctx, cancel := context.WithCancelCause(r.Context())
+	defer cancel(nil)
+	interrupted := make(chan struct{})
+	stop := context.AfterFunc(d.closing, func() {
+		defer close(interrupted)
+		cancel(errStopping)
+		control := http.NewResponseController(w)
+		_ = control.SetReadDeadline(time.Now().Add(lastWords))
+		_ = control.SetWriteDeadline(time.Now().Add(lastWords))
 	})
-	return mux
+	// w must not be touched once this returns.
+	defer func() {
+		if !stop() {
+			<-interrupted
+		}
+	}()
+	handle(service, w, r.WithContext(ctx), user)
+}
+
+var (
+	errStopping = pgerr.New(pgerr.AdminShutdown, "the node is stopping")
+	crossOrigin = http.NewCrossOriginProtection()
+)
+
+// identify says who a request is from. A client on this machine is the administrator, but a web page in its browser is not,
+// whether it posts across origins or has its own name resolve to this address.
+func (s *Service) identify(r *http.Request) (user string, err error) {
+	if crossOrigin.Check(r) != nil {
+		return "", pgerr.New(pgerr.InsufficientPrivilege, "a page of another origin may not send commands")
+	}
+	host, _, err := net.SplitHostPort(r.Host)
+	if err != nil {
+		host = strings.Trim(r.Host, "[]")
+	}
+	if _, err := netip.ParseAddr(host); err != nil && host != "" && !strings.EqualFold(host, "localhost") {
+		return "", pgerr.New(pgerr.InsufficientPrivilege, "a node with no password does not answer to the name %q", host).
+			WithHint("Use its IP address, or localhost.")
+	}
+	return s.Administrator, nil
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+
+	"tributary/gateway/command"
 )
 
 type kind int
@@ -57,7 +59,8 @@ func (s *splitter) add(line string, v vocabulary) (done []statement) {
 		s.pending.WriteString(line + "\n")
 		text := s.pending.String()
 		if s.open == commandText {
-			if strings.HasSuffix(strings.TrimSuffix(trimmed, ";"), ">") {
+			// A wrapped command ends where it would in a script.
+			if _, unclosed := command.Lines("<" + trimmed); unclosed == nil {
 				*s = splitter{}
 				return append(done, statement{commandText, strings.TrimSpace(text)})
 			}

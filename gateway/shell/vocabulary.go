@@ -44,7 +44,8 @@ func learn(help *pgconn.Result) (v vocabulary) {
 			}
 		}
 		e.options = slices.DeleteFunc(e.options, func(word string) bool { return slices.Contains(e.name, word) })
-		if len(e.name) > 0 {
+		// An assignment has no name of its own, and is listed by its usage.
+		if len(e.name) > 0 && usageWord.MatchString(e.name[0]) {
 			v = append(v, e)
 		}
 	}

@@ -60,7 +60,8 @@ func (n *Node) start(ctx context.Context) error {
 		return err
 	}
 	n.PG, n.HTTP = pgListener.Addr().String(), httpListener.Addr().String()
-	n.serveHTTP(httpListener)
+	door := rest.NewDoor(n.ready)
+	n.serveHTTP(httpListener, door)
 
 	self := ledger.Node{Name: c.Name, Company: c.Company, Roles: c.Roles, Cluster: c.Cluster,
 		PGPort: portOf(pgListener), RESTPort: portOf(httpListener)}
@@ -81,6 +82,8 @@ func (n *Node) start(ctx context.Context) error {
 		}
 	}
 	n.background(n.scheduler.Serve)
+	door.Open(rest.Service{Commands: n.gateway.Commands, Administrator: administrator})
+	n.atStop(infallible(door.Close))
 	n.atStop(pgwire.Serve(pgListener, n.gateway, c.Log).Close)
 	return nil
 }
@@ -177,8 +180,8 @@ func listenError(flag, address string, err error) error {
 
 func portOf(listener net.Listener) int { return listener.Addr().(*net.TCPAddr).Port }
 
-func (n *Node) serveHTTP(listener net.Listener) {
-	server := &http.Server{Handler: rest.Handler(n.ready), ReadHeaderTimeout: httpHeaderTimeout}
+func (n *Node) serveHTTP(listener net.Listener, door http.Handler) {
+	server := &http.Server{Handler: door, ReadHeaderTimeout: httpHeaderTimeout}
 	var serving sync.WaitGroup
 	serving.Go(func() {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

@@ -218,7 +218,10 @@ func (s *Session) start(p *portal, last bool) error {
 	if err != nil {
 		return err
 	}
-	tx.statements++
+	// A command's change has left nothing to commit, so another may follow it in a pipeline.
+	if !p.statement.isCommand || !outcome.settled {
+		tx.statements++
+	}
 	if p.outcome = outcome; outcome.rows != nil {
 		p.cursor = &cursor{reader: outcome.rows}
 	}

@@ -2,6 +2,7 @@ package commands
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"tributary/internal/node"
 	"tributary/internal/node/nodetest"
@@ -45,6 +47,15 @@ func TestCommandsThroughPgx(t *testing.T) {
 			t.Errorf("%v gives %q, %q and %v", mode, id, got, err)
 		}
 	}
+
+	// A command cannot be rolled back with the SQL before it.
+	batch := new(pgx.Batch)
+	batch.Queue("create table t (n int)")
+	batch.Queue("id = late")
+	if err, ok := errors.AsType[*pgconn.PgError](conn.SendBatch(t.Context(), batch).Close()); !ok || err.Code != "25001" {
+		t.Errorf("a change behind SQL in a pipeline gives %v", err)
+	}
+	s.wants("get !id", "s5")
 }
 
 func TestCommandsThroughJDBC(t *testing.T) {

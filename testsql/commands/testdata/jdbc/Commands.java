@@ -16,6 +16,7 @@ public class Commands {
 
             PreparedStatement insert = c.prepareStatement("blockchain insert where policy = {\"line\": {\"id\": !line, \"note\": \"x; {y}\"}}");
             PreparedStatement count = c.prepareStatement("blockchain get line where note = \"x; {y}\" bring.count");
+            s.execute("set line = none");
             expect(4, insert.getMetaData().getColumnCount());
             for (int run = 1; run <= RUNS; run++) {
                 s.execute("set line = l" + run);

@@ -53,13 +53,20 @@ func (v *View) RuleAfterRenaming(t *schema.Table) (rule schema.PartitionRule, ne
 
 // PartitionRules lists a database's rules by table.
 func (v *View) PartitionRules(db string) []schema.PartitionRule {
+	return slices.DeleteFunc(v.AllPartitionRules(), func(rule schema.PartitionRule) bool { return rule.Database != db })
+}
+
+// AllPartitionRules lists the rules by database, even one that does not exist yet, and then by table.
+func (v *View) AllPartitionRules() []schema.PartitionRule {
 	var rules []schema.PartitionRule
 	for name, rule := range v.rules {
-		if name.Database == db && name.stands(v) {
+		if name.stands(v) {
 			rules = append(rules, rule)
 		}
 	}
-	slices.SortFunc(rules, func(a, b schema.PartitionRule) int { return cmp.Compare(a.Table, b.Table) })
+	slices.SortFunc(rules, func(a, b schema.PartitionRule) int {
+		return cmp.Or(cmp.Compare(a.Database, b.Database), cmp.Compare(a.Table, b.Table))
+	})
 	return rules
 }
 

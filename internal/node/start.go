@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"tributary/gateway/command/query"
+	"tributary/gateway/command/tables"
 	"tributary/gateway/command/variables"
 	"tributary/gateway/computed"
 	"tributary/gateway/fanout"
@@ -75,6 +76,7 @@ func (n *Node) start(ctx context.Context) error {
 		return err
 	}
 	n.gateway.Commands = n.commands()
+	tables.Serve(n.peers, n.gateway.Ledger)
 	query.Serve(n.peers, n.gateway.Commands)
 	if c.Script != "" {
 		if err := n.runScript(ctx); err != nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"tributary/dialect/pgerr"
+	"tributary/gossip"
 	"tributary/ledger"
 )
 
@@ -25,12 +26,8 @@ type destination struct {
 func (f family) check(ctx context.Context, d destination) error {
 	gossip := f.gossip
 	master, exists := gossip.Master()
-	if d.master != "" && !slices.ContainsFunc(f.gateway.View().Masters(), func(n ledger.Node) bool { return isAddress(ctx, n, d.master) }) {
-		hint := "This network has no master. Leave the option out."
-		if exists {
-			hint = "The master is at " + master + ", which !ledger_conn holds."
-		}
-		return pgerr.New(pgerr.InvalidParameterValue, "%q is not the address of a master of this network", d.master).WithHint("%s", hint)
+	if err := CheckMaster(ctx, f.gateway.View(), gossip, d.master); err != nil {
+		return err
 	}
 	if d.local {
 		return nil
@@ -46,6 +43,18 @@ func (f family) check(ctx context.Context, d destination) error {
 			WithDetail("%s", pgerr.From(err).Message).WithHint(hint)
 	}
 	return nil
+}
+
+// CheckMaster refuses an option "master" that is neither empty nor the address of a master in the ledger.
+func CheckMaster(ctx context.Context, view *ledger.View, g *gossip.Gossip, address string) error {
+	if address == "" || slices.ContainsFunc(view.Masters(), func(n ledger.Node) bool { return isAddress(ctx, n, address) }) {
+		return nil
+	}
+	hint := "This network has no master. Leave the option out."
+	if master, exists := g.Master(); exists {
+		hint = "The master is at " + master + ", which !ledger_conn holds."
+	}
+	return pgerr.New(pgerr.InvalidParameterValue, "%q is not the address of a master of this network", address).WithHint("%s", hint)
 }
 
 // isAddress also accepts a host name for the node's IP.

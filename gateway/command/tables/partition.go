@@ -1,4 +1,3 @@
-// Package tables is the commands for tables and their partitions.
 package tables
 
 import (
@@ -15,14 +14,15 @@ import (
 	"tributary/ledger"
 )
 
-// Partition is the command that sets a rule.
-func Partition(gateway *session.Gateway) *command.Command {
+// partitionCommand sets a rule.
+func partitionCommand(gateway *session.Gateway) *command.Command {
 	return &command.Command{
 		Name:  "partition",
 		Usage: "partition DATABASE TABLE|* using COLUMN by [N] hour|day|week|month|year",
 		About: "Splits a table's new rows by time, on every operator. The table need not exist yet, and its own rule beats that for *. " +
 			"A table with a unique key that lacks the column is left whole by * and cannot be named.",
 		Examples: []string{"partition my_data * using insert_timestamp by 1 week", "partition my_data ping_sensor using timestamp by 1 day"},
+		Page:     "operations.md#partitions",
 		Read: func(a *command.Args) command.Call {
 			rule := readRule(a)
 			return command.Table(command.TextColumns("dbms", "table", "column", "interval"), func(ctx context.Context) ([]rows.Row, error) {
@@ -61,11 +61,14 @@ func publishRule(ctx context.Context, gateway *session.Gateway, rule schema.Part
 			return nil, err
 		}
 	}
-	interval := fmt.Sprintf("%d %s", rule.Count, rule.Unit)
-	if rule.Count > 1 {
-		interval += "s"
+	return []rows.Row{command.TextRow(rule.Database, rule.Table, rule.Column, interval(rule))}, gateway.Publish(ctx, ledger.PutPartitionRule(rule))
+}
+
+func interval(rule schema.PartitionRule) string {
+	if rule.Count == 1 {
+		return "1 " + string(rule.Unit)
 	}
-	return []rows.Row{command.TextRow(rule.Database, rule.Table, rule.Column, interval)}, gateway.Publish(ctx, ledger.PutPartitionRule(rule))
+	return fmt.Sprintf("%d %ss", rule.Count, rule.Unit)
 }
 
 // checkRule says why a rule cannot apply to the table that it names.

@@ -60,7 +60,7 @@ func TestRegisteredTablesOfBothStoresAreOneTable(t *testing.T) {
 		t.Errorf("SQLite was not asked for the key:\n%s", plan)
 	}
 	a.wants("select indexname from pg_indexes where tablename = 'pumps' order by 1", "pumps_name_key", "pumps_pkey")
-	a.do("select pg_total_relation_size('pumps')")
+	a.do("get rows count", "select pg_total_relation_size('pumps')")
 	for _, change := range []string{"insert into pumps values (9, 'z')", "update pumps set ok = true", "delete from pumps", "truncate pumps",
 		"delete from pumps where id in (select n from own)", "alter table pumps add x int", "alter table pumps rename to p",
 		"create index on pumps (seen)", "partition d pumps using seen by day"} {
@@ -79,7 +79,7 @@ func TestRegisteredTablesOfBothStoresAreOneTable(t *testing.T) {
 	other.wants("select string_agg(relname, ' ' order by relname) from pg_class where relnamespace = 'public'::regnamespace and relkind <> 'i'", "odd pumps shapes")
 	other.wants("select id from pumps", "3")
 	const register = "register table pumps where dbms = d"
-	for _, drop := range []string{"drop table pumps"} {
+	for _, drop := range []string{"drop table pumps where dbms = d", "drop table pumps", "drop network table where name = pumps and dbms = d"} {
 		a.do(drop, register)
 		a.wants("select sum(id) from pumps", "8")
 	}

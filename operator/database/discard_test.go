@@ -31,7 +31,7 @@ func TestDroppingPartitionsIsOneBatch(t *testing.T) {
 		names := []string{"t", "par_t_2020_01_01_d01_ts", "par_t_2020_01_02_d01_ts", "par_t_2020_01_03_d01_ts"}
 		segments, doomed := f.expectSegments(def, names...), f.read(def)[0]
 		_, err := f.db.DropPartitions(f.Context(), def.Generation, []partition.Key{segments[1].Key, segments[3].Key})
-		refused(f, err, pgerr.ObjectInUse)
+		_ = refused(f, err, pgerr.ObjectInUse)
 		f.expectSegments(def, names...)
 
 		before := f.snapshot()
@@ -42,14 +42,14 @@ func TestDroppingPartitionsIsOneBatch(t *testing.T) {
 			}
 		}
 		f.expectTaken(false, names[1:3]...)
-		refused(f, f.db.Commit(f.Context(), database.Change{Table: def, Removed: source(removalOf(doomed))}), pgerr.SerializationFailure)
+		_ = refused(f, f.db.Commit(f.Context(), database.Change{Table: def, Removed: source(removalOf(doomed))}), pgerr.SerializationFailure)
 		must(f, f.insert(def, daily, "5|2020-01-01|late"))
 
 		// An older snapshot reads what was kept, and never takes the new partition of that name for the old.
 		for _, i := range []int{3, 1} {
 			stream, _, err := before.Run(segments[i], scanOf(def), datetime.UTC)
 			if i == 1 && f.db.Kind() == "psql" {
-				refused(f, err, pgerr.SerializationFailure)
+				_ = refused(f, err, pgerr.SerializationFailure)
 				continue
 			}
 			must(f, err)

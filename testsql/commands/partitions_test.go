@@ -18,7 +18,7 @@ func TestPartitionsAreListedAndDropped(t *testing.T) {
 	for _, s := range []*site{a, b} {
 		s.Must("insert into t values (null, 0), ('2020-01-01', 1), ('2020-01-02', 2), ('2020-01-03', 3), ('2020-01-04', 4), ('2999-01-01', 9)")
 	}
-	a.Must("insert into t values ('2020-01-05', 5)")
+	a.Must("insert into t values ('2020-01-05', 5), ('2020-01-01', null)") // it takes two rows for a partition to be copied
 	left := func(want string) {
 		t.Helper()
 		query.gives("select string_agg(n::text, '' order by n) from t group by _cluster order by _cluster", want)
@@ -34,21 +34,22 @@ func TestPartitionsAreListedAndDropped(t *testing.T) {
 	query.refuses("drop partition par_t_2020_01_01_d01_ts"+of+" and keep = 2", "42601", "keep")
 	query.refuses("drop partition"+of+" and kep = 2", "42601", "kep")
 	query.refuses("drop partition"+of+" and keep = -1", "22023", "keep")
+	query.refuses("drop partition"+of+" and keep = 0", "22023", "keep")
 	query.refuses("drop partition where dbms = postgres", "42601", "table")
 	query.refuses("drop partition where dbms = postgres and table = plain", "42809", "not partitioned")
 	b.stop()
 	query.refuses("drop partition"+of, "57P03", `"b"`)
 	b.start()
-	query.await("b to answer", func() bool { return query.Simple("select from t").Err == nil })
+	query.eventually("select count(*) from t where _cluster = 'b'", "6")
 	left("0123459; 012349")
 
 	copies := func() int {
 		files, _ := filepath.Glob(filepath.Join(a.config.Data, "copies", "*", "*"))
 		return len(files)
 	}
-	before := copies()
+	a.await("the partition's copy", func() bool { return copies() == 1 })
 	a.gives("drop partition"+of+" and keep = 4", "postgres t a par_t_2020_01_01_d01_ts")
-	a.await("the partition's copy to go", func() bool { return copies() == before-1 })
+	a.await("the partition's copy to go", func() bool { return copies() == 0 })
 	left("023459; 012349")
 	query.gives("drop partition"+of+" and keep = 3", "a par_t_2020_01_02_d01_ts; b par_t_2020_01_01_d01_ts", 2, 3)
 	b.Must("drop partition par_t_2999_01_01_d01_ts" + of)

@@ -11,7 +11,8 @@ const Mask = "********"
 var (
 	// Each has what comes before the secret, the secret, and perhaps what follows.
 	// A value that is cut short, as that of a long statement may be, is masked to the end.
-	secretOption = regexp.MustCompile(`(?i)((?:(?:password|passwd|secret)\w*\s*=|\bset\s+\$?\w*(?:password|passwd|secret)\w*\s+to\s)\s*)` +
+	// A misspelt option is refused, but its statement is still logged.
+	secretOption = regexp.MustCompile(`(?i)((?:(?:pas+w|secret)\w*\s*=|\bset\s+\$?\w*(?:password|passwd|secret)\w*\s+to\s)\s*)` +
 		`("(?:[^"]|"")*"?|'(?:[^']|'')*'?|[^\s;]+)`)
 	secretMember = regexp.MustCompile(`(?i)("\w*(?:password|passwd|secret)"\s*:\s*")((?:[^"\\]|\\.)+)`)
 	secretInURL  = regexp.MustCompile(`(://[^\s:/@]*:)([^\s]+)(@)`)
@@ -37,7 +38,7 @@ func Masked(text string) string {
 
 // mayHoldSecret spares most statements the regular expressions.
 func mayHoldSecret(text string) bool {
-	return strings.Contains(text, "://") || IsSecretName(text)
+	return strings.Contains(text, "://") || IsSecretName(text) || strings.Contains(strings.ToLower(text), "pasw")
 }
 
 // IsSecretName reports whether a variable of that name is taken to hold a secret.

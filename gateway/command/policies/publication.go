@@ -76,8 +76,8 @@ func checkStrings(v lookup.Value) error {
 		return checkString(v.Text())
 	}
 	for key, member := range v.Members() {
-		if member.IsString() && command.IsSecretName(key) {
-			key = fmt.Sprintf(`"%s": %s`, key, member.JSON()) // the key is what makes it a password
+		if command.IsSecretName(key) {
+			key = fmt.Sprintf(`"%s": %s`, key, numberQuoted(member.JSON())) // the key is what makes it a password
 		}
 		if err := checkString(key); err != nil {
 			return err
@@ -87,6 +87,14 @@ func checkStrings(v lookup.Value) error {
 		}
 	}
 	return nil
+}
+
+// numberQuoted turns a JSON number into a string, as a password of digits is written as one, also by a variable.
+func numberQuoted(value string) string {
+	if strings.IndexAny(value, "-0123456789") == 0 {
+		return `"` + value + `"`
+	}
+	return value
 }
 
 func checkString(text string) error {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -21,7 +22,7 @@ type commandLine struct {
 
 func main() {
 	var flags commandLine
-	parser := kong.Must(&flags, kong.Name("tributary"), kong.DefaultEnvars("TRIBUTARY"),
+	parser := kong.Must(&flags, kong.Name("tributary"), kong.DefaultEnvars("TRIBUTARY"), kong.ValueFormatter(flagHelp),
 		kong.Description("One PostgreSQL over data that many sites each keep for themselves."))
 	command, err := parser.Parse(os.Args[1:])
 	parser.FatalIfErrorf(err)
@@ -35,6 +36,11 @@ func main() {
 	allowThreads()
 	parser.FatalIfErrorf(command.BindToProvider(untilSignal))
 	parser.FatalIfErrorf(command.Run())
+}
+
+// flagHelp keeps kong from showing env:"-", which says that a flag has no variable, as the variable $-.
+func flagHelp(value *kong.Value) string {
+	return strings.Replace(kong.DefaultHelpValueFormatter(value), " ($-)", "", 1)
 }
 
 // untilSignal is called only for a command that asks for a context. The shell has its own use for Ctrl-C.

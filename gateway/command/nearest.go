@@ -76,6 +76,11 @@ func (r *Registry) Explain(text string, err error) error {
 	if strings.HasPrefix(skipBlanks(text), "<") && unwrapped(text) == text {
 		return syntaxError("the < before the command is never closed")
 	}
+	if at := strings.LastIndexByte(text[:min(e.Position, len(text))], ';'); at >= 0 {
+		if c := r.Find(text[at+1:]); c != nil {
+			return e.WithHint("The command %q must be sent by itself.", c.Title())
+		}
+	}
 	if first := firstWord(unwrapped(text)); first != "" && len(r.byFirstWord[first]) > 0 && !sqlStarts[first] {
 		return r.unknown(text)
 	}

@@ -41,6 +41,8 @@ func TestVariables(t *testing.T) {
 	s.wants("get $TRIBUTARY_TEST_SITE", "plant 1")
 	s.wants("get !copied", "solo")
 	s.wants("get dictionary _password", "db_password | ********")
+	s.Must("plain = !db_password")
+	s.wants("get !plain", "********")
 	s.wants("get !url", "postgres://u:********@127.0.0.1/d")
 	if got := s.Must("get !listed").Rows[0][0]; !strings.Contains(got, `solo`) || !strings.Contains(got, `[{`) {
 		t.Errorf("a table is kept as %s", got)
@@ -61,6 +63,7 @@ func TestAnUnknownCommandSuggestsTheNearest(t *testing.T) {
 			t.Errorf("%s gives %+v", sql, err)
 		}
 	}
+	s.refuses("select 1; get dictionary", pgerr.SyntaxError, "by itself")
 	s.Must("begin")
 	s.Must("get dictionary")
 	s.refuses("a = 1", pgerr.ActiveSQLTransaction)

@@ -43,7 +43,7 @@ func (d *Dictionary) getCommand() *command.Command {
 				if !ok {
 					return "", command.Unset(name)
 				}
-				return shown(name, value), nil
+				return d.shown(name, value), nil
 			})
 		},
 	}
@@ -64,7 +64,7 @@ func (d *Dictionary) listCommand() *command.Command {
 				all := d.entries()
 				for _, name := range slices.Sorted(maps.Keys(all)) {
 					if strings.Contains(name[1:], part) {
-						list = append(list, command.TextRow(name[1:], shown(name, all[name])))
+						list = append(list, command.TextRow(name[1:], d.shown(name, all[name])))
 					}
 				}
 				return list, nil

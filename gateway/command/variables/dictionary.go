@@ -4,6 +4,7 @@ package variables
 import (
 	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"tributary/dialect/pgerr"
@@ -74,10 +75,22 @@ func (d *Dictionary) remove(name string) error {
 	})
 }
 
-// shown is a value as a reply may hold it.
-func shown(name, value string) string {
-	if command.IsSecretName(name) && value != "" {
+// shown is a value as a reply may hold it. A copy of a secret under another name is one too.
+func (d *Dictionary) shown(name, value string) string {
+	if value != "" && (command.IsSecretName(name) || d.isSecret(value)) {
 		return command.Mask
 	}
 	return command.Masked(value)
+}
+
+func (d *Dictionary) isSecret(value string) bool {
+	for name, other := range d.set.Get() {
+		if other == value && command.IsSecretName(name) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(os.Environ(), func(entry string) bool {
+		name, other, _ := strings.Cut(entry, "=")
+		return other == value && command.IsSecretName(name)
+	})
 }

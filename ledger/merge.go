@@ -140,15 +140,17 @@ func (m *merger) tidy() {
 	t.Checks = slices.DeleteFunc(t.Checks, func(c schema.Check) bool { return slices.ContainsFunc(c.Reads, gone) })
 	t.Indexes = slices.DeleteFunc(t.Indexes, func(x schema.Index) bool { return slices.ContainsFunc(t.Dropped, x.Has) })
 	for i, c := range t.Columns {
-		if t.Named(c.Name) == i {
-			continue
+		first := t.Named(c.Name)
+		switch {
+		case first == i:
+		case c.Key != nil: // It is known by its key, so any name will do.
+			t.Columns[i].Name = t.FreeColumnName(c.Name)
+		case t.Columns[first].Key != nil:
+			t.Columns[first].Name = t.FreeColumnName(c.Name)
+		default:
+			m.clash = cmp.Or(m.clash, fmt.Sprintf("which column is named %q", c.Name))
+			t.Columns[i].Name = t.FreeColumnName(c.Name)
 		}
-		m.clash = cmp.Or(m.clash, fmt.Sprintf("which column is named %q", c.Name))
-		name := c.Name
-		for n := 2; t.Named(name) >= 0; n++ {
-			name = fmt.Sprintf("%s_%d", c.Name, n)
-		}
-		t.Columns[i].Name = name
 	}
 	hasPrimary := false
 	for i, x := range t.Indexes {

@@ -33,6 +33,8 @@ type Column struct {
 	// Missing is the column's value in rows that were stored before it was added.
 	Missing types.Value `json:"missing,omitzero"`
 	Serial  Serial      `json:"serial,omitempty"`
+	// Key is the JSON key that feeds a column which arriving data made. It is nil for one that was declared.
+	Key *string `json:"key,omitempty"`
 }
 
 // Serial says how a column that numbers itself was declared.

@@ -122,6 +122,9 @@ func (v *View) Node(name string) (Node, bool) {
 	return node, ok
 }
 
+// Member is an operator's number, or 0 for any other node.
+func (v *View) Member(name string) int { return v.roster.members[name].member }
+
 // Nodes lists the nodes by name.
 func (v *View) Nodes() []Node {
 	return slices.SortedFunc(maps.Values(v.roster.nodes), byName)

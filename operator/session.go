@@ -54,6 +54,12 @@ func (s *session) Answer(ctx context.Context, request *remote.Request, out *remo
 		defer context.AfterFunc(ctx, s.statement.end)()
 		outcome.Bytes, err = s.statement.measure(request.Measure)
 		return outcome, err
+	case s.statement != nil && request.Ingest != nil:
+		return s.ingest(ctx, request.Ingest, out)
+	case s.statement != nil && request.LastReceipt != nil:
+		defer context.AfterFunc(ctx, s.statement.end)()
+		outcome.Receipt, err = s.statement.lastReceipt(request.LastReceipt)
+		return outcome, err
 	case s.statement != nil && request.Truncate != nil:
 		return outcome, s.truncate(ctx, request.Truncate)
 	case s.statement != nil && request.Query != nil && request.Query.Tree != nil:

@@ -7,6 +7,7 @@ import (
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
 	"tributary/gateway/computed"
+	"tributary/gateway/ingest/rejected"
 	"tributary/gateway/querylog"
 	"tributary/internal/journal"
 )
@@ -14,6 +15,12 @@ import (
 func (n Node) errors() computed.Gathered {
 	return computed.Gathered{Name: "errors", Columns: journal.Columns, Own: func(context.Context, computed.Asker) (rows.Reader, error) {
 		return rows.Of(journal.Rows(n.Journal.Errors())...), nil
+	}}
+}
+
+func (n Node) rejectedRows() computed.Gathered {
+	return computed.Gathered{Name: "rejected_rows", Columns: rejected.Columns, Own: func(ctx context.Context, _ computed.Asker) (rows.Reader, error) {
+		return n.Rejected.Rows(ctx), nil
 	}}
 }
 

@@ -9,6 +9,7 @@ import (
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
 	"tributary/gateway/computed"
+	"tributary/gateway/ingest/rejected"
 	"tributary/gateway/session"
 	"tributary/internal/journal"
 	"tributary/ledger"
@@ -20,6 +21,7 @@ type Node struct {
 	Gateway  *session.Gateway
 	Gatherer *computed.Gatherer
 	Journal  *journal.Journal
+	Rejected *rejected.Store
 	// Operator is nil on a node that is none.
 	Operator Operator
 }
@@ -33,7 +35,7 @@ type Operator interface {
 func Tables(n Node) []*computed.Table {
 	return []*computed.Table{
 		n.nodes(), tables(), n.partitions(), n.policies("", "policies"),
-		n.Gatherer.Table(n.errors()), n.Gatherer.Table(n.queries()),
+		n.Gatherer.Table(n.errors()), n.Gatherer.Table(n.queries()), n.Gatherer.Table(n.rejectedRows()),
 		n.policies(ledger.PolicyDatabase, "ledger"), n.batches(),
 	}
 }

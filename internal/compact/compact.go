@@ -30,10 +30,10 @@ func For[T any]() Codec[T] { return Codec[T]{shapes{}.of(reflect.TypeFor[T]())} 
 // shape is what the codec needs to know of a type.
 type shape struct {
 	kind reflect.Kind
-	// packed marks types.Value.
-	packed  bool
-	element *shape
-	fields  []field
+	// packed marks types.Value, and bytes []byte.
+	packed, bytes bool
+	element       *shape
+	fields        []field
 }
 
 type field struct {
@@ -55,6 +55,9 @@ func (known shapes) of(t reflect.Type) *shape {
 	switch s.kind {
 	case reflect.Bool, reflect.Int, reflect.Int32, reflect.Int64, reflect.String:
 	case reflect.Pointer, reflect.Slice:
+		if s.bytes = t == reflect.TypeFor[[]byte](); s.bytes {
+			break
+		}
 		s.element = known.of(t.Elem())
 	case reflect.Struct:
 		if !s.packed {

@@ -59,10 +59,14 @@ func (r *reader) read(s *shape, v reflect.Value, depth int) error {
 		if n > uint64(len(r.in)) {
 			return errCut
 		}
-		if s.kind == reflect.Slice {
+		switch {
+		case s.bytes:
+			v.SetBytes(append([]byte{}, r.in[:n]...))
+		case s.kind == reflect.Slice:
 			return r.list(s.element, v, int(n), depth+1)
+		default:
+			v.SetString(string(r.in[:n]))
 		}
-		v.SetString(string(r.in[:n]))
 		r.in = r.in[n:]
 	default:
 		signed := int64(n>>1) ^ -int64(n&1)

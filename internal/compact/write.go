@@ -38,6 +38,10 @@ func (w *writer) write(s *shape, v reflect.Value, depth int) {
 		}
 	case reflect.Slice:
 		w.out = binary.AppendUvarint(w.out, uint64(v.Len()))
+		if s.bytes {
+			w.out = append(w.out, v.Bytes()...)
+			break
+		}
 		for i := range v.Len() {
 			w.write(s.element, v.Index(i), depth+1)
 		}

@@ -14,6 +14,7 @@ import (
 	"tributary/gateway/command/schedule"
 	"tributary/gateway/command/status"
 	"tributary/gateway/command/variables"
+	"tributary/gateway/ingest/rejected"
 	"tributary/gateway/intake"
 	"tributary/gateway/session"
 	"tributary/gossip"
@@ -34,6 +35,7 @@ type Node struct {
 	// operator and intake are nil on a node without that role.
 	operator   *operator.Operator
 	intake     *intake.Rules
+	rejected   *rejected.Store
 	pool       *peer.Pool
 	peers      *peer.Server
 	gossip     *gossip.Gossip

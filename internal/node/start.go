@@ -19,6 +19,7 @@ import (
 	"tributary/gateway/command/variables"
 	"tributary/gateway/computed"
 	"tributary/gateway/fanout"
+	"tributary/gateway/ingest/rejected"
 	"tributary/gateway/intake"
 	"tributary/gateway/pgwire"
 	"tributary/gateway/rest"
@@ -35,6 +36,7 @@ import (
 const (
 	lockFile     = "lock"
 	ledgerFile   = "ledger.db"
+	rejectedFile = "rejected.db"
 	sqliteFolder = "dbms"
 	copyFolder   = "copies"
 	setupFolder  = "setup"
@@ -98,6 +100,10 @@ func (n *Node) join(ctx context.Context, self ledger.Node) error {
 		return err
 	}
 	n.atStop(policies.Close)
+	if n.rejected, err = rejected.Open(rejected.Config{Path: n.path(rejectedFile), Log: c.Log}); err != nil {
+		return err
+	}
+	n.atStop(n.rejected.Close)
 	computer, err := engine.Open(engine.Config{TempDir: n.path(tempFolder), FileDir: n.path(copyFolder), NoShortPath: c.NoShortPath})
 	if err != nil {
 		return err

@@ -17,7 +17,7 @@ import (
 func (n *Node) showItself() {
 	g, server := n.gateway, n.peers
 	gatherer := &computed.Gatherer{Node: n.config.Name, Ledger: g.Ledger, Pool: n.pool, TempDir: n.path(tempFolder)}
-	shown := views.Node{Gateway: g, Gatherer: gatherer, Journal: &n.journal}
+	shown := views.Node{Gateway: g, Gatherer: gatherer, Journal: &n.journal, Rejected: n.rejected}
 	if n.operator != nil {
 		shown.Operator = n.operator
 	}

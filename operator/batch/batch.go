@@ -52,6 +52,8 @@ type Effect struct {
 	Removed rows.Source
 	// Added gives the values of Columns and then the row's identity.
 	Added rows.Source
+	// Answer, if it is set, replaces the table's last from the same source.
+	Answer *Answer
 }
 
 // Column is a column as the batch's writer knew it.

@@ -4,14 +4,24 @@ import (
 	"slices"
 
 	"tributary/dialect/datetime"
+	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/schema"
 	"tributary/dialect/types"
 	"tributary/operator/batch"
 )
 
-// add stores an effect's rows. A careful job checks each chunk against all before it, to name the first duplicate.
+// add stores an effect's rows. A careful job names the first duplicate.
 func (tx *transaction) add(e batch.Effect) (int64, error) {
+	return tx.addFree(e, func(at int, before int64, duplicate *pgerr.Error) error {
+		duplicate.Row = before + int64(at) + 1
+		return duplicate
+	})
+}
+
+// addFree stores an effect's rows. A careful job checks each chunk against all before it, and leaves out
+// the duplicates, of which it tells skip where they stand in their chunk and how many rows came before that.
+func (tx *transaction) addFree(e batch.Effect, skip func(at int, before int64, duplicate *pgerr.Error) error) (added int64, _ error) {
 	if e.Added == nil {
 		return 0, nil
 	}
@@ -21,12 +31,12 @@ func (tx *transaction) add(e batch.Effect) (int64, error) {
 	}
 	conform := conformer(e.Columns, r.table().Definition)
 	var before int64
-	count, err := tx.each(e.Added, func(chunk []rows.Row) error {
-		chunk, err := conform(chunk)
+	_, err = tx.each(e.Added, func(given []rows.Row) error {
+		chunk, err := conform(given)
 		if err == nil && tx.job.careful {
-			err = tx.firstDuplicate(r.table(), chunk, before)
+			chunk, err = tx.withoutDuplicates(r.table(), chunk, func(at int, duplicate *pgerr.Error) error { return skip(at, before, duplicate) })
 		}
-		if before += int64(len(chunk)); err == nil {
+		if before, added = before+int64(len(given)), added+int64(len(chunk)); err == nil {
 			err = r.route(chunk)
 		}
 		if err == nil && (tx.job.careful || r.rows >= maxWaitingRows || r.size >= maxWaitingBytes) {
@@ -37,7 +47,12 @@ func (tx *transaction) add(e batch.Effect) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return count, r.flush()
+	return added, r.flush()
+}
+
+// Conformer gives the function that lays out rows of one revision of a table for a later one. Each keeps one more value at its end.
+func Conformer(from, to *schema.Table) func([]rows.Row) ([]rows.Row, error) {
+	return conformer(columnsOf(from), to)
 }
 
 // conformer gives the function that lays out an effect's rows as they are stored, which differs if its writer's definition is older.

@@ -23,8 +23,7 @@ var (
 	segmentBook  = book("segments", text("generation"), text("description"))
 	counterBook  = book("counters", text("generation"), text("column_id"), integer("next"))
 	originBook   = book("origins", text("origin"), integer("sequence"), integer("stamp"))
-	logBook      = book("log", integer("origin_slot"), integer("sequence"), integer("stamp"), text("effects"),
-		store.Column{Name: "rows", Type: types.Bytea})
+	logBook      = book("log", integer("origin_slot"), integer("sequence"), integer("stamp"), text("effects"), binary("rows"))
 
 	versionQuery = func() *tree.Rel {
 		scan := databaseBook.Scan()
@@ -40,6 +39,7 @@ func book(name string, columns ...store.Column) store.Table {
 
 func integer(name string) store.Column { return store.Column{Name: name, Type: types.Int8} }
 func text(name string) store.Column    { return store.Column{Name: name, Type: types.Text} }
+func binary(name string) store.Column  { return store.Column{Name: name, Type: types.Bytea} }
 
 func identity(whole rows.Row) int64 { return whole[len(whole)-1].Int() }
 
@@ -50,10 +50,13 @@ func claim(w store.Writer, owner string) error {
 		return err
 	}
 	if !exists {
-		for _, t := range []store.Table{databaseBook, tableBook, segmentBook, counterBook, originBook, logBook} {
+		for _, t := range []store.Table{databaseBook, tableBook, segmentBook, counterBook, originBook, logBook, receiptBook} {
 			if err := w.CreateTable(t); err != nil {
 				return err
 			}
+		}
+		if err := w.CreateIndex(receiptBook.Name, receiptIndex); err != nil {
+			return err
 		}
 		return saveHead(w, owner, &catalog{})
 	}
@@ -148,10 +151,14 @@ func erase(w store.Writer, from store.Table, g tree.Generation) error {
 	if err != nil {
 		return err
 	}
-	ids := make([]int64, len(found))
-	for i, row := range found {
+	_, err = w.Delete(from, identities(found))
+	return err
+}
+
+func identities(whole []rows.Row) []int64 {
+	ids := make([]int64, len(whole))
+	for i, row := range whole {
 		ids[i] = identity(row)
 	}
-	_, err = w.Delete(from, ids)
-	return err
+	return ids
 }

@@ -53,13 +53,18 @@ func (db *Database) Commit(ctx context.Context, changes ...Change) error {
 
 func (tx *transaction) effectOf(c Change) batch.Effect {
 	e := batch.Effect{Generation: c.Table.Generation, Partitioning: c.Partitioning, Truncate: c.Truncate, Removed: c.Removed}
-	for _, column := range c.Table.Columns {
-		e.Columns = append(e.Columns, batch.Column{ID: column.ID, Type: column.Type})
-	}
+	e.Columns = columnsOf(c.Table)
 	if c.Added != nil {
 		e.Added = tx.identified(c)
 	}
 	return e
+}
+
+func columnsOf(def *schema.Table) (columns []batch.Column) {
+	for _, c := range def.Columns {
+		columns = append(columns, batch.Column{ID: c.ID, Type: c.Type})
+	}
+	return columns
 }
 
 // identified gives each added row its identity, the same one each time that it is read.

@@ -13,7 +13,8 @@ import (
 )
 
 // reserveAhead is how many numbers beyond those asked for are made durable at once. A crash skips them.
-const reserveAhead = 1024
+// A bulk load reserves for reserveCalls more calls like its own, so that it seldom waits for a commit.
+const reserveAhead, reserveCalls = 1024, 16
 
 type counterName struct {
 	generation tree.Generation
@@ -42,10 +43,11 @@ func (db *Database) Reserve(ctx context.Context, g tree.Generation, column tree.
 					return err
 				}
 			}
-			if count < 0 || count > math.MaxInt64-reserveAhead-c.next {
+			ahead := max(reserveAhead, reserveCalls*min(count, rows.ChunkSize))
+			if count < 0 || count > math.MaxInt64-ahead-c.next {
 				return pgerr.New(pgerr.SequenceGeneratorLimitExceeded, "a serial column has no %d numbers left", count)
 			}
-			c.limit = c.next + count + reserveAhead
+			c.limit = c.next + count + ahead
 			return tx.saveCounter(name, c.id, c.limit)
 		})
 		if err != nil {

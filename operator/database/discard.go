@@ -100,5 +100,8 @@ func (tx *transaction) dropTable(t *table) error {
 	if err := erase(tx, tableBook, t.generation()); err != nil {
 		return err
 	}
+	if err := tx.dropReceipts(t.generation()); err != nil {
+		return err
+	}
 	return tx.reclaimNames()
 }

@@ -41,31 +41,40 @@ func showKey(def *schema.Table, key schema.Index, values rows.Row) string {
 	return "(" + strings.Join(names, ", ") + ")=(" + strings.Join(texts, ", ") + ")"
 }
 
-// firstDuplicate refuses the first of some whole rows that has the key of a stored row, or of one before it.
-// The rows follow so many others in their stream.
-func (tx *transaction) firstDuplicate(t *table, chunk []rows.Row, before int64) error {
-	var refusal *pgerr.Error
-	for _, x := range t.Definition.Keys() {
+// withoutDuplicates gives those of some whole rows that have no key of a stored row, nor of one that it gives before them.
+func (tx *transaction) withoutDuplicates(t *table, chunk []rows.Row, skip func(at int, duplicate *pgerr.Error) error) ([]rows.Row, error) {
+	keys := t.Definition.Keys()
+	spelt, taken := make([][]string, len(keys)), make([]map[string]bool, len(keys))
+	for n, x := range keys {
 		k := t.key(x)
-		keys := pick(chunk, k.positions)
-		matches, err := k.find(tx, keys, t.segments)
+		values := pick(chunk, k.positions)
+		matches, err := k.find(tx, values, t.segments)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		seen := map[string]bool{}
-		for i, name := range k.spell(keys) {
-			if matches[i].row != nil || seen[name] {
-				refusal = Duplicate(t.Definition, x, chunk[i])
-				refusal.Row, chunk = before+int64(i)+1, chunk[:i]
-				break
+		spelt[n], taken[n] = k.spell(values), make(map[string]bool, len(chunk))
+		for i, name := range spelt[n] {
+			taken[n][name] = matches[i].row != nil
+		}
+	}
+	free := make([]rows.Row, 0, len(chunk))
+	for i, row := range chunk {
+		clash := 0
+		for clash < len(keys) && !taken[clash][spelt[clash][i]] {
+			clash++
+		}
+		if clash < len(keys) {
+			if err := skip(i, Duplicate(t.Definition, keys[clash], row)); err != nil {
+				return nil, err
 			}
-			seen[name] = name != ""
+			continue
 		}
+		for n := range keys {
+			taken[n][spelt[n][i]] = spelt[n][i] != ""
+		}
+		free = append(free, row)
 	}
-	if refusal == nil {
-		return nil
-	}
-	return refusal
+	return free, nil
 }
 
 // values is the tree that reads a key's values in a segment.

@@ -12,8 +12,9 @@ import (
 
 // state is what the writer remembers of the books from one transaction to the next.
 type state struct {
-	catalog *catalog
-	author  author
+	catalog  *catalog
+	author   author
+	receipts receiptAges
 }
 
 // transaction works on a copy of the state, which a commit makes the database's.
@@ -73,6 +74,9 @@ func (tx *transaction) readBooks(owner string) (err error) {
 		return err
 	}
 	if tx.catalog, err = readCatalog(tx, nil); err != nil {
+		return err
+	}
+	if tx.receipts, err = readReceiptAges(tx); err != nil {
 		return err
 	}
 	tx.author, err = newAuthor(tx)

@@ -150,7 +150,7 @@ func (c *Conversation) ask(ctx context.Context, request *Request, commits bool) 
 		return nil, err
 	}
 	c.begun = c.begun || request.Statement != nil
-	if err := r.begin(q); err != nil {
+	if err := r.begin(request.inputs()); err != nil {
 		return nil, err
 	}
 	return r, nil

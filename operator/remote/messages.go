@@ -19,6 +19,7 @@ import (
 	"tributary/internal/compact"
 	"tributary/internal/peer"
 	"tributary/ledger"
+	"tributary/operator/batch"
 	"tributary/planner/plan"
 )
 
@@ -79,12 +80,25 @@ type Request struct {
 	// Statement is set in a statement's first request.
 	Statement *Statement `json:"statement,omitempty"`
 
-	Query      *Query           `json:"query,omitempty"`
-	Truncate   *Truncation      `json:"truncate,omitempty"`
-	RollbackTo *Savepoint       `json:"rollback_to,omitempty"`
-	Commit     *Commit          `json:"commit,omitempty"`
-	Level      []*tree.TableRef `json:"level,omitempty"`
-	Measure    *Measure         `json:"measure,omitempty"`
+	Query       *Query           `json:"query,omitempty"`
+	Truncate    *Truncation      `json:"truncate,omitempty"`
+	RollbackTo  *Savepoint       `json:"rollback_to,omitempty"`
+	Commit      *Commit          `json:"commit,omitempty"`
+	Level       []*tree.TableRef `json:"level,omitempty"`
+	Measure     *Measure         `json:"measure,omitempty"`
+	Ingest      *Ingest          `json:"ingest,omitempty"`
+	LastReceipt *Source          `json:"last_receipt,omitempty"`
+}
+
+// inputs lists the rows that follow the request.
+func (r *Request) inputs() []Input {
+	switch {
+	case r.Query != nil:
+		return r.Query.Inputs
+	case r.Ingest != nil:
+		return []Input{{Open: r.Ingest.Rows}, {Open: r.Ingest.Refused}}
+	}
+	return nil
 }
 
 // Outcome is the end of the answer to a request that succeeded.
@@ -95,6 +109,9 @@ type Outcome struct {
 	Drawn map[tree.AttrID]int64 `json:"drawn,omitempty"`
 	// Bytes answers a Measure.
 	Bytes int64 `json:"bytes,omitempty"`
+	// Receipt answers LastReceipt, and an Ingest that is Repeated.
+	Receipt  batch.Receipt `json:"receipt,omitzero"`
+	Repeated bool          `json:"repeated,omitempty"`
 	// Report is set if the query asked for it.
 	Report *plan.Report `json:"report,omitempty"`
 }

@@ -37,10 +37,10 @@ type Result struct {
 var errAnswered = errors.New("the operator has answered")
 
 // begin sends the inputs, if there are any, and waits for the first frame of the answer.
-func (r *Result) begin(q *Query) (err error) {
+func (r *Result) begin(inputs []Input) (err error) {
 	r.unwatch = context.AfterFunc(r.ctx, func() { r.stop(cancelFrame) })
 	var reply *frame
-	if q == nil || len(q.Inputs) == 0 {
+	if len(inputs) == 0 {
 		reply, err = r.conversation.stream.Recv()
 	} else {
 		answered := make(chan struct{})
@@ -48,7 +48,7 @@ func (r *Result) begin(q *Query) (err error) {
 			defer close(answered)
 			reply, err = r.conversation.stream.Recv()
 		}()
-		r.sendInputs(q.Inputs, answered)
+		r.sendInputs(inputs, answered)
 		<-answered
 	}
 	if r.first = r.take(reply, err); errors.Is(r.end, io.EOF) {

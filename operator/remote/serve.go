@@ -146,6 +146,9 @@ func (t *turn) run(session Session, out *Output) (_ Outcome, err error) {
 			request.Query.Inputs[i].Open = t.openInput
 		}
 	}
+	if request.Ingest != nil {
+		request.Ingest.Rows, request.Ingest.Refused = t.openInput, t.openInput
+	}
 	return session.Answer(t.ctx, &request, out)
 }
 

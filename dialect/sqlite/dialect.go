@@ -45,9 +45,10 @@ func (Dialect) Orders(t types.Type) bool {
 	return render.Storable(t) && !t.Array && !t.Is(types.KindNumeric, types.KindInterval, types.KindJSON, types.KindJSONB)
 }
 
-// Equates implements render.Dialect. Where equal values are identical, so is their text.
+// Equates implements render.Dialect. Where equal values are identical, so is their text,
+// except in an array, which stays as another program spelt it.
 func (d Dialect) Equates(t types.Type) bool {
-	return d.Orders(t) || render.Storable(t) && t.Comparable() && t.Canonical()
+	return d.Orders(t) || render.Storable(t) && !t.Array && t.Comparable() && t.Canonical()
 }
 
 // Constant implements render.Dialect.

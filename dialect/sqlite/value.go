@@ -39,7 +39,11 @@ func ClassOf(t types.Type) Class {
 }
 
 // ColumnType is what follows a column's name in CREATE TABLE. A float has no type, as REAL affinity loses the sign of -0.
+// Nor has a timestamp: TEXT affinity would cut another program's seconds since 1970 to 15 digits.
 func ColumnType(t types.Type) string {
+	if isTimestamp(t) {
+		return ""
+	}
 	if t.Is(types.KindBpchar) {
 		return "TEXT COLLATE RTRIM"
 	}

@@ -86,7 +86,10 @@ func (tx *transaction) alter(old *table, def *schema.Table) error {
 			return err
 		}
 	}
-	if err := tx.alterColumns(old, t); err != nil {
+	// A guard stays if it can, as PostgreSQL would wait for the table's readers to change it.
+	if reflect.DeepEqual(old.Definition.Columns, def.Columns) {
+		t.Names = old.Names
+	} else if err := tx.reguarding(old, t, func() error { return tx.alterColumns(old, t) }); err != nil {
 		return err
 	}
 	for _, s := range t.segments {

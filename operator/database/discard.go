@@ -96,6 +96,9 @@ func (tx *transaction) dropTable(t *table) error {
 	if err := tx.dropSegments(t, t.segments); err != nil {
 		return err
 	}
+	if err := tx.DropGuard(t.id); err != nil {
+		return err
+	}
 	delete(tx.edit().tables, t.generation())
 	if err := erase(tx, tableBook, t.generation()); err != nil {
 		return err

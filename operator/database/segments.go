@@ -17,7 +17,7 @@ func (tx *transaction) addSegment(t *table, s *segment) (err error) {
 	at, _ := slices.BinarySearchFunc(t.segments, s, compareSegments)
 	t.segments = slices.Insert(t.segments, at, s)
 	tx.edit().tables[t.generation()] = t
-	if err := tx.CreateTable(t.physical(s)); err != nil {
+	if err := tx.createTable(t, s); err != nil {
 		return err
 	}
 	return tx.finishSegment(t, s)

@@ -87,6 +87,8 @@ type Traits struct {
 type Table struct {
 	Name    string
 	Columns []Column
+	// Defaulted names, for CreateTable, the columns that a Guard is going to fill.
+	Defaulted []string
 }
 
 // Column is a physical column.
@@ -130,6 +132,7 @@ type Snapshot interface {
 // Writer is a transaction, which reads its own writes. After an error it can only be given up.
 type Writer interface {
 	Reader
+	Guardian
 	// Insert adds whole rows. One that breaks a unique index gives 23505.
 	Insert(t Table, chunk []rows.Row) error
 	// Put adds a whole row, or replaces the one with its identity.

@@ -98,6 +98,9 @@ func translate(ctx context.Context, err error) error {
 		return pgerr.New(pgerr.ConnectionFailure, "the PostgreSQL store cannot be reached: %v", err)
 	case connecting || e.SeverityUnlocalized != "ERROR":
 		return pgerr.New(pgerr.Code(e.Code), "the PostgreSQL store cannot be reached: %s", e.Message)
+	case pgerr.Code(e.Code) == pgerr.LockNotAvailable:
+		return pgerr.New(pgerr.LockNotAvailable, "another program or a running query has kept a table or a row of the PostgreSQL store locked for %s", settings["lock_timeout"]).
+			WithHint("Nothing was written. Try again once it has ended its transaction.")
 	}
 	return &pgerr.Error{
 		Code: pgerr.Code(e.Code), Message: e.Message, Detail: e.Detail, Hint: e.Hint,

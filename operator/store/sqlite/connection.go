@@ -131,5 +131,9 @@ func (c *connection) translate(err error) error {
 	if failure, ok := errors.AsType[*driver.Error](err); ok {
 		code = cmp.Or(sqlstates[failure.Code], sqlstates[failure.Code&0xff], code)
 	}
+	if code == pgerr.LockNotAvailable {
+		return pgerr.New(code, "another program has kept the store %s locked for %s", c.path, lockTimeout).
+			WithHint("Nothing was written. Try again once that program has ended its transaction.")
+	}
 	return pgerr.New(code, "in the store %s: %v", c.path, err)
 }

@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 	"tributary/dialect/types"
 	"tributary/operator/store"
 	"tributary/operator/store/sqlite/driver"
+	"tributary/operator/store/sqlite/tidy"
 )
 
 var byRow = " WHERE " + render.Quote(store.RowColumn) + " = ?"
@@ -55,8 +57,12 @@ func (w *writer) Taken(name string) (taken bool, err error) {
 	return taken, err
 }
 
-func definition(c store.Column) string {
-	return strings.TrimSpace(render.Quote(c.Name) + " " + dialect.ColumnType(c.Type))
+func definition(c store.Column, defaulted bool) string {
+	sql := strings.TrimSpace(render.Quote(c.Name) + " " + dialect.ColumnType(c.Type))
+	if defaulted {
+		sql += " DEFAULT " + tidy.Omitted
+	}
+	return sql
 }
 
 // execWith runs a statement that has one parameter.
@@ -68,8 +74,8 @@ func (w *writer) execWith(sql string, t types.Type, v types.Value) error {
 }
 
 func (w *writer) CreateTable(t store.Table) error {
-	err := w.exec("CREATE TABLE " + render.Quote(t.Name) + " (" + store.List(t.Whole(), definition) + " PRIMARY KEY AUTOINCREMENT)")
-	if err != nil {
+	columns := store.List(t.Whole(), func(c store.Column) string { return definition(c, slices.Contains(t.Defaulted, c.Name)) })
+	if err := w.exec("CREATE TABLE " + render.Quote(t.Name) + " (" + columns + " PRIMARY KEY AUTOINCREMENT)"); err != nil {
 		return err
 	}
 	preset := "INSERT INTO sqlite_sequence (name, seq) VALUES (?, " + strconv.FormatInt(store.ForeignRows, 10) + ")"
@@ -78,7 +84,11 @@ func (w *writer) CreateTable(t store.Table) error {
 
 // AddColumn writes missing into the rows: a DEFAULT could not be taken away again, nor spell every float.
 func (w *writer) AddColumn(table string, c store.Column, missing types.Value) error {
-	if err := w.Alter(table, "ADD COLUMN "+definition(c)); err != nil || missing.IsNull() {
+	return w.addColumn(table, c, missing, !missing.IsNull())
+}
+
+func (w *writer) addColumn(table string, c store.Column, missing types.Value, defaulted bool) error {
+	if err := w.Alter(table, "ADD COLUMN "+definition(c, defaulted)); err != nil || !defaulted {
 		return err
 	}
 	return w.execWith("UPDATE "+render.Quote(table)+" SET "+render.Quote(c.Name)+" = ?", c.Type, missing)
@@ -95,11 +105,15 @@ func (w *writer) RetypeColumn(table string, c store.Column, to types.Type) error
 	}
 	// No other column has so long a name.
 	fresh, b := store.Column{Name: strings.Repeat("_", 64), Type: to}, newBinder(to)
-	if err := w.AddColumn(table, fresh, types.Null); err != nil {
+	defaults, err := w.ask("SELECT 1 FROM pragma_table_info(?) WHERE name = ? AND dflt_value NOT NULL", oneNumber, text(table), text(c.Name))
+	if err != nil {
+		return err
+	}
+	if err := w.addColumn(table, fresh, types.Null, len(defaults) > 0); err != nil {
 		return err
 	}
 	update := "UPDATE " + render.Quote(table) + " SET " + render.Quote(fresh.Name) + " = ?" + byRow
-	err := w.eachValue(table, c, func(chunk []rows.Row) error {
+	err = w.eachValue(table, c, func(chunk []rows.Row) error {
 		return w.each(update, chunk, func(stmt *driver.Stmt, row rows.Row) error {
 			v, err := cast(row[0], types.Context{Zone: datetime.UTC})
 			if err != nil {

@@ -52,6 +52,9 @@ func columnName(wanted, current string, inUse []string) string {
 
 // objectName names a table or an index.
 func (tx *transaction) objectName(wanted, current string) (string, error) {
+	if strings.HasPrefix(strings.ToLower(wanted), store.OwnPrefix) { // a guard may need that name later
+		wanted = "_" + wanted
+	}
 	return freeName(wanted, current, tx.traits.MaxName, tx.Taken)
 }
 

@@ -18,7 +18,9 @@ type form struct {
 // cleanText holds for what can be a string of PostgreSQL's.
 const cleanText = "typeof($) = 'text' AND NOT instr(CAST($ AS BLOB), x'00')"
 
-func when(condition, value string) string { return "CASE WHEN " + condition + " THEN " + value + " END" }
+func when(condition, value string) string {
+	return "CASE WHEN " + condition + " THEN " + value + " END"
+}
 
 func formOf(t types.Type) form {
 	switch {

@@ -97,7 +97,7 @@ func (s *Survey) findRoom() bool {
 func (s *Survey) widens(g gap) bool {
 	w, c := &s.widths[g.column], s.table.Columns[g.column]
 	if !w.asked {
-		_, declared := s.declared[g.Key]
+		declared := s.declared[g.Key].IsInteger()
 		checked := slices.ContainsFunc(s.table.Checks, func(check schema.Check) bool { return slices.Contains(check.Reads, c.ID) })
 		w.asked, w.allowed = true, c.Key != nil && !declared && !checked && s.mayWiden(c)
 	}

@@ -1,4 +1,4 @@
-// Package rest is the node's HTTP door: /healthz, and commands at /.
+// Package rest is the node's HTTP door: /healthz, and commands and data at /.
 // A reply that ends as HTTP says it should is whole: one that fails midway loses its connection.
 package rest
 
@@ -14,6 +14,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/gateway/command"
+	"tributary/gateway/ingest"
 )
 
 // Door answers from the moment that the port is open, and runs commands between Open and Close.
@@ -33,6 +34,9 @@ type Service struct {
 	Commands *command.Registry
 	// Administrator is the user that a client counts as.
 	Administrator string
+	// Sink takes data, whose long bodies wait in TempDir.
+	Sink    ingest.Sink
+	TempDir string
 }
 
 // NewDoor makes a door that is not yet open. /healthz succeeds when ready does.
@@ -70,8 +74,10 @@ func (d *Door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fail(w, pgerr.New(pgerr.UndefinedObject, "there is nothing at %q", r.URL.Path).WithHint("Send commands to /."))
 	case onlyReads(r) || r.Method == http.MethodPost:
 		d.admit(w, r, (*Service).runCommand)
+	case r.Method == http.MethodPut:
+		d.admit(w, r, (*Service).put)
 	default:
-		refuseMethod(w, r, "GET, HEAD, POST")
+		refuseMethod(w, r, "GET, HEAD, POST, PUT")
 	}
 }
 

@@ -130,7 +130,7 @@ func TestRequests(t *testing.T) {
 		{"POST", `{"command": "help"} x`, nil, 400, "not a JSON object", ""},
 		{"POST", `{"command": "help"}`, list{"command", "help"}, 400, "more than once", ""},
 		{"POST", strings.Repeat(" ", maxCommandBody+1), nil, 413, "54000", ""},
-		{"DELETE", "", nil, 405, "err_text", "Allow: GET, HEAD, POST"},
+		{"DELETE", "", nil, 405, "err_text", "Allow: GET, HEAD, POST, PUT"},
 		{"POST", `{"command": "change"}`, list{"Origin", "http://other.test"}, 403, "another origin", ""},
 		{"GET", "", list{"command", "help", "Host", "other.test:80"}, 403, "other.test", ""},
 	} {

@@ -10,6 +10,7 @@ import (
 	"tributary/gateway/command/schedule"
 	"tributary/gateway/command/script"
 	"tributary/gateway/command/status"
+	"tributary/gateway/command/streaming"
 	"tributary/gateway/command/tables"
 	"tributary/gateway/command/variables"
 )
@@ -31,6 +32,7 @@ func (n *Node) commands() *command.Registry {
 	r.Add("Look-ups", policies.LookUps(n.gateway, n.gossip)...)
 	r.Add("Remote", query.RunClient(n.gateway))
 	r.Add("Queries", query.SQL(n.gateway))
+	r.Add("Ingest", streaming.Commands(n.ingest)...)
 	return r
 }
 

@@ -14,6 +14,7 @@ import (
 	"tributary/gateway/command/schedule"
 	"tributary/gateway/command/status"
 	"tributary/gateway/command/variables"
+	"tributary/gateway/ingest"
 	"tributary/gateway/ingest/rejected"
 	"tributary/gateway/intake"
 	"tributary/gateway/session"
@@ -40,6 +41,9 @@ type Node struct {
 	peers      *peer.Server
 	gossip     *gossip.Gossip
 	dictionary *variables.Dictionary
+	// sink is where every door sends its data, and ends in ingest.
+	sink       ingest.Sink
+	ingest     *ingest.Path
 	scheduler  *schedule.Scheduler
 	serving    atomic.Bool
 	httpFailed atomic.Bool

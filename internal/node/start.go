@@ -19,6 +19,7 @@ import (
 	"tributary/gateway/command/variables"
 	"tributary/gateway/computed"
 	"tributary/gateway/fanout"
+	"tributary/gateway/ingest"
 	"tributary/gateway/ingest/rejected"
 	"tributary/gateway/intake"
 	"tributary/gateway/pgwire"
@@ -71,6 +72,8 @@ func (n *Node) start(ctx context.Context) error {
 	if err := n.join(ctx, self); err != nil {
 		return err
 	}
+	n.ingest = &ingest.Path{Gateway: n.gateway, Rules: n.intake, Rejected: n.rejected}
+	n.sink = n.ingest
 	if n.dictionary, err = variables.Open(n.setup("variables"), n.presets); err != nil {
 		return err
 	}
@@ -86,7 +89,7 @@ func (n *Node) start(ctx context.Context) error {
 		}
 	}
 	n.background(n.scheduler.Serve)
-	door.Open(rest.Service{Commands: n.gateway.Commands, Administrator: administrator})
+	door.Open(rest.Service{Commands: n.gateway.Commands, Administrator: administrator, Sink: n.sink, TempDir: n.path(tempFolder)})
 	n.atStop(infallible(door.Close))
 	n.atStop(pgwire.Serve(pgListener, n.gateway, c.Log).Close)
 	return nil

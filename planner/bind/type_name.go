@@ -29,3 +29,12 @@ func TypeNamed(text string) (t types.Type, err error) {
 	}
 	return t, pgerr.New(pgerr.SyntaxError, `invalid type name "%s"`, text)
 }
+
+// ColumnTypeNamed is TypeNamed for a type that a column may have.
+func ColumnTypeNamed(text string) (t types.Type, err error) {
+	defer catch(&err)
+	if t, err = TypeNamed(text); err == nil {
+		checkStorable(t, nowhere)
+	}
+	return t, err
+}

@@ -1,9 +1,8 @@
 package commands
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,7 +12,9 @@ import (
 	"testing"
 	"time"
 
+	"tributary/internal/node"
 	"tributary/internal/pgtest"
+	"tributary/testsql/network"
 )
 
 // TestAnyLogExamples follows three pages of AnyLog's manual, command by command, on a fresh network for each door.
@@ -29,18 +30,9 @@ func TestAnyLogExamples(t *testing.T) {
 	for name, open := range map[string]func(*testing.T, *site) door{"psql": psqlDoor, "REST": restDoor} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := startPlant(t)
-			doors := map[string]door{}
-			filled := []string{"{HOME}", os.Getenv("HOME"), "{folder}", t.TempDir(), "{pg_user}", user, "{pg_port}", strconv.Itoa(server.Port)}
-			for _, s := range []*site{p.master, p.operator1, p.operator2, p.query} {
-				doors[s.config.Name] = open(t, s)
-				filled = append(filled, "{"+s.config.Name+"}", s.Peer, "{"+s.config.Name+"_data}", s.config.Data)
-			}
-			follow := func(script string) {
-				for _, e := range readExamples(t, filepath.Join("testdata", "anylog", script), strings.NewReplacer(filled...)) {
-					e.run(t, doors[e.node])
-				}
-			}
+			doors, filled := startPlant(t).doors(t, open)
+			filled = append(filled, "{HOME}", os.Getenv("HOME"), "{folder}", t.TempDir(), "{pg_user}", user, "{pg_port}", strconv.Itoa(server.Port))
+			follow := func(script string) { followPage(t, script, doors, filled) }
 			follow("introduction.txt")
 			follow("non_time_series_table.txt")
 			myData.Lock()
@@ -54,9 +46,6 @@ func (e *example) run(t *testing.T, send door) {
 	if send == nil {
 		t.Fatalf("%s: there is no node %q", e.place, e.node)
 	}
-	if strings.HasPrefix(e.text, "PUT ") {
-		send = putThrough(t, send)
-	}
 	awaited := func(c replyCheck) bool { return c.verb == "awaits" }
 	reply, sqlstate := send(e.text)
 	for deadline := time.Now().Add(30 * time.Second); !t.Failed() && slices.ContainsFunc(e.unmet(reply), awaited) && time.Now().Before(deadline); {
@@ -68,23 +57,43 @@ func (e *example) run(t *testing.T, send door) {
 	}
 }
 
-// putThrough takes "PUT DATABASE TABLE JSON", which stands for a page's curl line, and stores its rows with INSERT.
-func putThrough(t *testing.T, send door) door {
+// withPuts sends "PUT DATABASE TABLE JSON", which stands for a page's curl line, over HTTP. The reply begins with its status.
+func withPuts(s *site, send door) door {
 	return func(text string) (reply, sqlstate string) {
 		words := strings.SplitN(text, " ", 4)
-		var objects []map[string]string
-		if err := json.Unmarshal([]byte(words[len(words)-1]), &objects); err != nil || len(objects) == 0 {
-			t.Fatalf("%s has no rows: %v", text, err)
+		if words[0] != "PUT" {
+			return send(text)
 		}
-		columns := slices.Sorted(maps.Keys(objects[0]))
-		var tuples []string
-		for _, object := range objects {
-			var values []string
-			for _, column := range columns {
-				values = append(values, "'"+strings.ReplaceAll(object[column], "'", "''")+"'")
-			}
-			tuples = append(tuples, "("+strings.Join(values, ", ")+")")
+		answer := s.put(words[2], words[3], "dbms", words[1], "Content-Type", "application/json")
+		if sqlstate = cmp.Or(answer.SQLState, succeeded); len(answer.Refusals) > 0 {
+			sqlstate = answer.Refusals[0].SQLState
 		}
-		return send(fmt.Sprintf("sql %s insert into %s (%s) values %s", words[1], words[2], strings.Join(columns, ", "), strings.Join(tuples, ", ")))
+		return fmt.Sprintf("HTTP %d\n%s", answer.status, answer.body), sqlstate
+	}
+}
+
+// TestAnyLogTableOnPostgres follows the page about a declared table once more, with operator1's rows in PostgreSQL.
+func TestAnyLogTableOnPostgres(t *testing.T) {
+	t.Parallel()
+	var operator1 node.Config
+	operator1.Store, operator1.StorePrefix = network.SharedStore(t)
+	p := startPlantWith(t, operator1)
+	doors, filled := p.doors(t, restDoor)
+	followPage(t, "non_time_series_table.txt", doors, filled)
+}
+
+// doors opens one to each node, and lists the placeholders that a script has for the nodes, each with its value.
+func (p plant) doors(t *testing.T, open func(*testing.T, *site) door) (doors map[string]door, filled []string) {
+	doors = map[string]door{}
+	for _, s := range []*site{p.master, p.operator1, p.operator2, p.query} {
+		doors[s.config.Name] = withPuts(s, open(t, s))
+		filled = append(filled, "{"+s.config.Name+"}", s.Peer, "{"+s.config.Name+"_data}", s.config.Data)
+	}
+	return doors, filled
+}
+
+func followPage(t *testing.T, script string, doors map[string]door, filled []string) {
+	for _, e := range readExamples(t, filepath.Join("testdata", "anylog", script), strings.NewReplacer(filled...)) {
+		e.run(t, doors[e.node])
 	}
 }

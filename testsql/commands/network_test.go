@@ -113,11 +113,17 @@ type plant struct{ master, operator1, operator2, query *site }
 
 func startPlant(t *testing.T) plant {
 	t.Helper()
+	return startPlantWith(t, node.Config{})
+}
+
+// startPlantWith gives operator1 the store of first.
+func startPlantWith(t *testing.T, first node.Config) plant {
+	t.Helper()
 	master := startSite(t, node.Config{Name: "master", Roles: []ledger.Role{ledger.Master}})
 	join, operator := []string{master.Peer}, []ledger.Role{ledger.Operator}
 	return plant{
 		master:    master,
-		operator1: startSite(t, node.Config{Name: "operator1", Cluster: "plant_a", Roles: operator, Join: join}),
+		operator1: startSite(t, node.Config{Name: "operator1", Cluster: "plant_a", Roles: operator, Join: join, Store: first.Store, StorePrefix: first.StorePrefix}),
 		operator2: startSite(t, node.Config{Name: "operator2", Cluster: "plant_b", Roles: operator, Join: join}),
 		query:     startSite(t, node.Config{Name: "query", Roles: []ledger.Role{ledger.Query}, Join: join}),
 	}

@@ -26,7 +26,7 @@ fuzz:
 	$(GO) test ./testsql/generate -v -count 1 -timeout 0 -run AgainstPostgres -seed $(SEED) -first $(FIRST) -queries $(QUERIES) $(FUZZFLAGS)
 
 bench:
-	$(GO) test ./testsql/bench -run '^$$' -bench 'Spread|Network' -benchtime 1x -timeout 0 $(BENCHFLAGS)
+	$(GO) test ./testsql/bench -run '^$$' -bench 'Spread|Put|Network' -benchtime 1x -timeout 0 $(BENCHFLAGS)
 
 race:
 	$(GO) test -race -timeout 5m $(CONCURRENT)

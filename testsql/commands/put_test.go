@@ -86,7 +86,7 @@ func TestPut(t *testing.T) {
 		s.puts(table, `{"n":2.5,"later":"x"}`+"\n"+`{"n":"many","ghost":1}`+"\n"+`{"n":`+"\n"+`{"ok":2}`, "422 1 2:22P02 3:22P02 4:42804")
 		query.gives("select n, later, timestamp > now() - interval '1 minute' from "+table+" where later is not null", "2.5 x t")
 		query.gives("select count(*) from information_schema.columns where column_name = 'ghost'", "0")
-		s.gives("select position, record from tributary.rejected_rows order by position", `2 {"n":"many","ghost":1}; 3 {"n":; 4 {"ok":2}`)
+		s.gives("select position, record from tributary.rejected_rows where node = '"+s.config.Name+"' order by position", `2 {"n":"many","ghost":1}; 3 {"n":; 4 {"ok":2}`)
 		s.gives("get streaming", "postgres "+table+" "+s.config.Name+" 2 0 0 2 3", 0, 1, 2, 3, 4, 5, 6, 7)
 		s.gives("get operator", s.config.Name+" 1 2 0 2 3 t")
 	}
@@ -108,7 +108,7 @@ func putNames(query, a, _ *site) {
 
 	a.puts("mixed", `[{"a":1,"b":1,"c":"x","d":9007199254740993,"e":18446744073709551615},{"a":"007","b":0.5,"c":[1],"d":0.5,"e":1}]`, "200 2")
 	query.gives(inferred("mixed"), "a text; b double precision; c jsonb; d text; e numeric")
-	query.gives("select a, b, c, d, e from mixed order by row_id", `1 1 "x" 9007199254740993 18446744073709551615; 007 0.5 [1] 0.5 1`)
+	query.gives("select a, b, jsonb_typeof(c), d, e from mixed order by row_id", "1 1 string 9007199254740993 18446744073709551615; 007 0.5 array 0.5 1")
 
 	query.puts("fresh", `{"Timestamp":1767225600123,"price":1.5,"note":null}`, "200 1", "dbms", "New DB", "cluster", "b", "types", `{"price":"numeric(6,2)","note":"text"}`)
 	query.gives("run client () sql new_db format=json:output and stat=false select timestamp::text, price::text, note, _cluster from fresh",

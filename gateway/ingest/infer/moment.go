@@ -49,6 +49,11 @@ func momentReader(t types.Type, c types.Context) reader {
 		} else if err = refuseAmbiguous(text); err == nil {
 			micros, err = parse(text, datetime.UTC, c.Now)
 		}
+		if err != nil && kind == record.String { // PostgreSQL's error names the column's own type.
+			if _, own := types.Parse(t, text, c); own != nil && pgerr.From(own).Code == pgerr.From(err).Code && pgerr.From(err).Hint == "" {
+				err = own
+			}
+		}
 		if err != nil || fit == nil {
 			return types.NewInt(micros), err
 		}

@@ -161,7 +161,10 @@ func (r *Reader) badLine() (*Record, error) {
 	if r.state != inLines || strings.TrimSpace(line) == "{" {
 		return nil, r.broken(length, expected)
 	}
-	fault := r.broken(min(length, len(line)), expected)
+	if length > len(line) {
+		length, expected = len(line), "the rest of the record"
+	}
+	fault := r.broken(length, expected)
 	record := r.give(line)
 	record.Err = fault
 	return record, nil

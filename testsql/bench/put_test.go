@@ -43,7 +43,7 @@ func BenchmarkPut(b *testing.B) {
 			acknowledged := time.Since(start)
 			got, err := ask(b.Context(), pgtest.Connect(b, first.URL(database)), "select count(*), sum(level), count(distinct _cluster) from readings")
 			took := time.Since(start)
-			if want := answer(fmt.Sprintf("%d\t%d\t2\t\n", total, sums[0]+sums[1])); err != nil || got != want {
+			if want := answer(fmt.Sprintf("%d\t%d\t2\t\n", total, sums[0]+sums[1])); err != nil || got.differs(want) != nil {
 				b.Fatalf("the query gives %q, %v; want %q", got, err, want)
 			}
 			b.ReportMetric(0, "ns/op")

@@ -9,7 +9,7 @@ import (
 )
 
 // keptTypes are those of which no policy can be plain JSON.
-var keptTypes = []string{typeDatabase, typeTable, typeView, typePartition, typeSerial}
+var keptTypes = []string{typeDatabase, typeTable, typeView, typePartition, typeDistribution, typeSerial}
 
 // PutPolicy publishes a policy from ParsePolicy, replacing any of that type and id.
 // What Tributary itself acts on has its own changes, which check it, and is refused here.

@@ -49,6 +49,8 @@ func emptyBody(kind string) typed {
 		return &viewBody{}
 	case typePartition:
 		return &ruleBody{}
+	case typeDistribution:
+		return &distributionBody{}
 	case typeSerial:
 		return &blockBody{}
 	case typeCluster:

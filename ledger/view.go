@@ -33,6 +33,8 @@ type View struct {
 	hosts     map[tree.Generation]hosts
 	claims    map[serial][]*record
 	roster    roster
+
+	distributions map[relation]Distribution
 }
 
 // Empty is the view of a ledger with no entries. Drafts of it serve where there is no node.
@@ -45,7 +47,7 @@ func (v *View) next() *View {
 	n.sealed, n.sealedNames = copied(v.sealed), copied(v.sealedNames)
 	n.databases, n.ended = copied(v.databases), copied(v.ended)
 	n.tables, n.bearers, n.past = copied(v.tables), copied(v.bearers), copied(v.past)
-	n.views, n.rules = copied(v.views), copied(v.rules)
+	n.views, n.rules, n.distributions = copied(v.views), copied(v.rules), copied(v.distributions)
 	n.hosts, n.claims = copied(v.hosts), copied(v.claims)
 	n.digest = Digest(hex.EncodeToString(n.sum[:]))
 	return &n

@@ -61,7 +61,7 @@ func (r *run) collect(f *plan.Fetch, cluster string, into *spool.Spool) error {
 	l := r.lineOf(f, cluster)
 	l.Lock()
 	defer l.Unlock()
-	result, err := l.ask(r.env.Context, r.request(f))
+	result, err := l.ask(r.env.Context, r.request(f, cluster))
 	if err == nil {
 		err = rows.Each(result, into.Append)
 	}
@@ -71,7 +71,7 @@ func (r *run) collect(f *plan.Fetch, cluster string, into *spool.Spool) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.affected[cluster] += result.Affected
-	if result.Drawn != nil {
+	if result.Drawn != nil && (r.dealt == nil || r.dealt.last == cluster) {
 		r.drawn = result.Drawn
 	}
 	if result.Report != nil {
@@ -86,7 +86,7 @@ func (r *run) collect(f *plan.Fetch, cluster string, into *spool.Spool) error {
 func (r *run) stream(f *plan.Fetch) (rows.Reader, error) {
 	results := make([]rows.Reader, len(f.Clusters))
 	err := r.together(len(results), func(i int) (err error) {
-		results[i], err = r.lineOf(f, f.Clusters[i]).ask(r.env.Context, r.request(f))
+		results[i], err = r.lineOf(f, f.Clusters[i]).ask(r.env.Context, r.request(f, f.Clusters[i]))
 		return err
 	})
 	if err != nil {
@@ -101,11 +101,14 @@ func (r *run) stream(f *plan.Fetch) (rows.Reader, error) {
 	return rows.Func(merged.Next, nil), nil
 }
 
-func (r *run) request(f *plan.Fetch) remote.Query {
+func (r *run) request(f *plan.Fetch, cluster string) remote.Query {
 	q := remote.Query{Tree: f.Query, Write: f.Write, Analyze: r.Analysis != nil}
 	for _, ref := range f.Carries() {
 		// A stream goes last, where the operator can use it as it arrives.
 		input, at := r.input(ref), 0
+		if r.dealt != nil && ref == f.Query.Ref {
+			input = r.dealt.inputs[cluster]
+		}
 		if input.Once {
 			at = len(q.Inputs)
 		}

@@ -24,6 +24,8 @@ type run struct {
 	databases map[int]string
 	// releases free what the run has made.
 	releases []func()
+	// dealt is set once an insert's rows have been divided among its clusters.
+	dealt *dealt
 
 	mu      sync.Mutex
 	failure error

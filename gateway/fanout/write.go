@@ -34,6 +34,10 @@ func (s *Statement) Write(p *plan.Plan, o WriteOptions) (Written, error) {
 	r := s.newRun()
 	defer r.close()
 	defer r.finishPinned()
+	return r.write(p, o)
+}
+
+func (r *run) write(p *plan.Plan, o WriteOptions) (Written, error) {
 	write := p.Fetches[len(p.Fetches)-1]
 	// Nothing may be left that could fail after a commit.
 	err := r.enlist(write.Clusters, o.Alone && (write.Write.Returning == nil || p.Final.Op == tree.Input))
@@ -56,7 +60,7 @@ func (s *Statement) Write(p *plan.Plan, o WriteOptions) (Written, error) {
 	written := Written{Drawn: r.drawn}
 	for cluster, count := range r.affected {
 		if written.Count += count; count > 0 && write.Write.Kind == plan.Insert {
-			s.Transaction.place(placement{write.Write.Table.Generation, cluster})
+			r.Transaction.place(placement{write.Write.Table.Generation, cluster})
 		}
 	}
 	if write.Write.Returning != nil {

@@ -20,20 +20,12 @@ func (x *execution) planWrite(s *fanout.Statement, m *plan.Modify) (*plan.Plan, 
 	if err != nil || m.Write.Kind != plan.Insert {
 		return p, err
 	}
-	cluster, err := x.destination(s, m.Write.Table)
-	if err != nil {
-		return nil, err
-	}
-	p.Fetches[len(p.Fetches)-1].Clusters = []string{cluster}
-	return p, nil
+	p.Fetches[len(p.Fetches)-1].Clusters, err = x.destinations(s, m.Write.Table)
+	return p, err
 }
 
-// destination chooses the cluster for a table's new rows.
-func (x *execution) destination(s *fanout.Statement, t *schema.Table) (string, error) {
-	hosts, err := s.Hosts(t.Ref())
-	if err != nil {
-		return "", err
-	}
+// destination chooses the cluster for a table's new rows where no policy does.
+func (x *execution) destination(s *fanout.Statement, t *schema.Table, hosts []string) (string, error) {
 	own := slices.DeleteFunc([]string{x.gateway.Cluster}, func(cluster string) bool { return cluster == "" })
 	// A table that is nowhere yet goes where transactions can write it together with others.
 	choices := slices.Concat(own, hosts, x.tx.writes.Clusters(), x.against.Clusters())
@@ -89,10 +81,15 @@ func (x *execution) write(m *plan.Modify) (fanout.Written, error) {
 }
 
 // runWrite runs a plan that writes, and remembers the numbers that it drew.
-func (x *execution) runWrite(s *fanout.Statement, p *plan.Plan, o fanout.WriteOptions) (fanout.Written, error) {
+func (x *execution) runWrite(s *fanout.Statement, p *plan.Plan, o fanout.WriteOptions) (written fanout.Written, err error) {
 	x.asked = p.Clusters()
-	written, err := s.Write(p, o)
-	x.identity.numbers.note(p.Fetches[len(p.Fetches)-1].Write, written.Drawn, err)
+	last := p.Fetches[len(p.Fetches)-1]
+	if last.Write.Kind == plan.Insert && len(last.Clusters) > 1 {
+		written, err = s.WriteDealt(p, o, placeByKey(s, last.Write.Table))
+	} else {
+		written, err = s.Write(p, o)
+	}
+	x.identity.numbers.note(last.Write, written.Drawn, err)
 	return written, err
 }
 

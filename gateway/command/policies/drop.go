@@ -34,7 +34,7 @@ func (d dropping) find(id, kind string) (ledger.Policy, error) {
 
 func (d dropping) check(p ledger.Policy) error {
 	switch of := p.Kept; {
-	case of == nil, p.Type == "partition":
+	case of == nil, p.Type == "partition", p.Type == "distribution":
 		return nil
 	case of.Node != "" && d.alive(of.Node):
 		return needed(p, fmt.Sprintf("Node %q is running.", of.Node), "Stop the node first, or start it without that role.")

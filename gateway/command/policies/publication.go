@@ -32,10 +32,11 @@ type publication struct {
 
 // madeBy says how policies come about that the network keeps for itself.
 var madeBy = map[string]string{
-	"database":  "Use CREATE DATABASE, or connect dbms.",
-	"view":      "Use CREATE VIEW.",
-	"partition": "Use partition DATABASE TABLE using COLUMN by 1 day.",
-	"serial":    "Operators claim the values of serial columns by themselves.",
+	"database":     "Use CREATE DATABASE, or connect dbms.",
+	"view":         "Use CREATE VIEW.",
+	"partition":    "Use partition DATABASE TABLE using COLUMN by 1 day.",
+	"distribution": "Use set data distribution.",
+	"serial":       "Operators claim the values of serial columns by themselves.",
 }
 
 const (

@@ -1,0 +1,111 @@
+// Package route is the sink behind a node's doors. It chooses the clusters for a request's records,
+// and makes one result of theirs.
+//
+// Each cluster keeps its own receipts, so a repeat must be dealt as the first try was. The
+// layout is therefore stored with the receipt, and the table's hosts are asked for it.
+package route
+
+import (
+	"context"
+	"crypto/md5"
+	"encoding/binary"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"tributary/dialect/pgerr"
+	"tributary/dialect/schema"
+	"tributary/gateway/distribution"
+	"tributary/gateway/ingest"
+	"tributary/gateway/ingest/rejected"
+	"tributary/ledger"
+)
+
+// Router is an ingest.Sink.
+type Router struct {
+	// Cluster is the node's own, and is empty unless it is an operator.
+	Cluster string
+	View    func() *ledger.View
+	Carrier Carrier
+	// Rejected takes the records that are too broken to have a key.
+	Rejected *rejected.Store
+	TempDir  string
+}
+
+// Store deals a request's records to their clusters. If only some take theirs, the error is 08007.
+func (rt *Router) Store(ctx context.Context, r ingest.Request) (ingest.Result, error) {
+	view := rt.View()
+	var err error
+	if r.Database, r.Table, err = ingest.Resolve(view, r.Database, r.Table); err != nil {
+		return ingest.Result{}, err
+	}
+	if r.Arrived == 0 {
+		r.Arrived = time.Now().UnixMicro()
+	}
+	t := view.Table(r.Database, r.Table)
+	layout, err := rt.choose(view, t, r)
+	if err != nil {
+		return ingest.Result{}, err
+	}
+	if r.Receipt.Source != "" {
+		last, err := rt.lastNote(ctx, r, layout)
+		switch {
+		case err != nil:
+			return ingest.Result{}, err
+		case last.Sequence > r.Receipt.Sequence || r.Receipt.Sequence == 0:
+			return ingest.Result{Repeated: true, Note: last.door}, nil
+		case last.Sequence == r.Receipt.Sequence:
+			layout = last.Layout
+		}
+		r.Receipt.Note = note{r.Receipt.Sequence, layout, r.Receipt.Note}.bytes()
+	}
+	var result ingest.Result
+	if len(layout.Clusters) > 1 {
+		result, err = rt.split(ctx, r, t, layout)
+	} else {
+		r.Cluster = layout.Clusters[0]
+		outcome := rt.Carrier.Carry(ctx, []ingest.Request{r})[0]
+		result, err = outcome.Result, outcome.Err
+	}
+	result.Note = readNote(result.Note).door
+	return result, err
+}
+
+// choose gives a layout of one cluster, or one with a key.
+func (rt *Router) choose(view *ledger.View, t *schema.Table, r ingest.Request) (distribution.Layout, error) {
+	hosts := hostsOf(view, t)
+	layout, ruled := distribution.Of(view, r.Database, r.Table, t, hosts)
+	switch {
+	case r.Cluster != "" && !slices.Contains(view.Clusters(), r.Cluster):
+		return layout, pgerr.New(pgerr.UndefinedObject, "cluster %q does not exist", r.Cluster)
+	case r.Cluster != "":
+		return distribution.Only(r.Cluster), nil
+	case rt.Cluster != "":
+		return distribution.Only(rt.Cluster), nil
+	case ruled && layout.Key != "":
+		return layout, nil
+	case ruled:
+		return distribution.Only(layout.Clusters[turn(r.Receipt)%uint64(len(layout.Clusters))]), nil
+	case len(hosts) > 0:
+		return distribution.Only(hosts[0]), nil
+	case len(view.Clusters()) > 0:
+		return distribution.Only(view.Clusters()[0]), nil
+	}
+	return layout, pgerr.New(pgerr.CannotConnectNow, "the network has no operator to store rows in").WithHint("Start a node with the operator role.")
+}
+
+func hostsOf(view *ledger.View, t *schema.Table) []string {
+	if t == nil {
+		return nil
+	}
+	return view.Hosts(t.Generation)
+}
+
+// turn spreads whole requests, and is the same for a repeat.
+func turn(receipt ingest.Receipt) uint64 {
+	if receipt.Source == "" {
+		return rand.Uint64()
+	}
+	sum := md5.Sum([]byte(receipt.Source))
+	return binary.BigEndian.Uint64(sum[:]) + uint64(receipt.Sequence)
+}

@@ -5,6 +5,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/gateway/ingest"
+	"tributary/gateway/ingest/route"
 )
 
 const (
@@ -85,5 +86,9 @@ func (p *Publisher) store(e *entry) (_ ingest.Result, err error) {
 	}
 	r := e.Request
 	r.Body = e.body
-	return p.config.Path.Store(p.alive, r)
+	result, err := p.config.Path.Store(p.alive, r)
+	if err == nil && result.Repeated && route.Mismatch(r.Receipt.Note, result.Note) {
+		return ingest.Result{}, pgerr.New(pgerr.DuplicateObject, "its Idempotency-Key has been used for another body, or under another distribution policy")
+	}
+	return result, err
 }

@@ -45,7 +45,7 @@ func unfinished(cause error) *pgerr.Error {
 func (rt *Router) refuse(ctx context.Context, d *dealer, byPlace [][]ingest.Refusal) (first []ingest.Refusal, _ error) {
 	r, counts := d.request, make([]int64, len(byPlace))
 	note := func(position int64, err *pgerr.Error) {
-		if len(first) < ingest.MostRefusals {
+		if len(first) < ingest.MaxRefusals {
 			first = append(first, ingest.Refusal{Position: position, Err: err})
 		}
 	}

@@ -34,6 +34,17 @@ func readNote(stored []byte) (n note) {
 	return n
 }
 
+// settles reports whether a request with that receipt has nothing to store: it is not the source's latest, or not the one that had its sequence.
+func (n note) settles(r ingest.Receipt) bool {
+	return r.Sequence == 0 || n.Sequence > r.Sequence || n.Sequence == r.Sequence && !bytes.Equal(n.door, r.Note)
+}
+
+// Mismatch takes the note that a part was sent with and the one in its result.
+// It reports whether the cluster has that receipt from another request, or from one that was dealt otherwise.
+func Mismatch(sent, held []byte) bool {
+	return len(held) > 0 && !bytes.Equal(sent, held) && readNote(sent).Sequence == readNote(held).Sequence
+}
+
 // lastNote finds the latest note of r's source that the clusters of the layout might not find by themselves.
 // An operator asks nobody, as it must take rows while it is cut off, and always chooses alike.
 func (rt *Router) lastNote(ctx context.Context, r ingest.Request, layout distribution.Layout) (last note, _ error) {

@@ -35,10 +35,7 @@ type Router struct {
 // Store deals a request's records to their clusters. If only some take theirs, the error is 08007.
 func (rt *Router) Store(ctx context.Context, r ingest.Request) (ingest.Result, error) {
 	view := rt.View()
-	var err error
-	if r.Database, r.Table, err = ingest.Resolve(view, r.Database, r.Table); err != nil {
-		return ingest.Result{}, err
-	}
+	r.Database, r.Table = ingest.Resolve(view, r.Database, r.Table)
 	if r.Arrived == 0 {
 		r.Arrived = time.Now().UnixMicro()
 	}
@@ -47,28 +44,39 @@ func (rt *Router) Store(ctx context.Context, r ingest.Request) (ingest.Result, e
 	if err != nil {
 		return ingest.Result{}, err
 	}
-	if r.Receipt.Source != "" {
-		last, err := rt.lastNote(ctx, r, layout)
-		switch {
-		case err != nil:
-			return ingest.Result{}, err
-		case last.Sequence > r.Receipt.Sequence || r.Receipt.Sequence == 0:
+	if r.Receipt.Source == "" {
+		return rt.deal(ctx, r, t, layout)
+	}
+	last, err := rt.lastNote(ctx, r, layout)
+	if err != nil {
+		return ingest.Result{}, err
+	}
+	for {
+		if last.settles(r.Receipt) {
 			return ingest.Result{Repeated: true, Note: last.door}, nil
-		case last.Sequence == r.Receipt.Sequence:
+		}
+		known := last.Sequence == r.Receipt.Sequence
+		if known {
 			layout = last.Layout
 		}
-		r.Receipt.Note = note{r.Receipt.Sequence, layout, r.Receipt.Note}.bytes()
+		noted := r
+		noted.Receipt.Note = note{r.Receipt.Sequence, layout, r.Receipt.Note}.bytes()
+		result, err := rt.deal(ctx, noted, t, layout)
+		// A cluster that was not asked may turn out to hold only its part of a first try.
+		if last = readNote(result.Note); err != nil || known || !Mismatch(noted.Receipt.Note, result.Note) {
+			result.Note = last.door
+			return result, err
+		}
 	}
-	var result ingest.Result
+}
+
+func (rt *Router) deal(ctx context.Context, r ingest.Request, t *schema.Table, layout distribution.Layout) (ingest.Result, error) {
 	if len(layout.Clusters) > 1 {
-		result, err = rt.split(ctx, r, t, layout)
-	} else {
-		r.Cluster = layout.Clusters[0]
-		outcome := rt.Carrier.Carry(ctx, []ingest.Request{r})[0]
-		result, err = outcome.Result, outcome.Err
+		return rt.split(ctx, r, t, layout)
 	}
-	result.Note = readNote(result.Note).door
-	return result, err
+	r.Cluster = layout.Clusters[0]
+	outcome := rt.Carrier.Carry(ctx, []ingest.Request{r})[0]
+	return outcome.Result, outcome.Err
 }
 
 // choose gives a layout of one cluster, or one with a key.

@@ -7,6 +7,7 @@ import (
 	"tributary/dialect/schema"
 	"tributary/gateway/distribution"
 	"tributary/gateway/ingest"
+	"tributary/gateway/ingest/infer"
 	"tributary/gateway/ingest/record"
 )
 
@@ -105,7 +106,7 @@ func (d *dealer) key(members []record.Member) distribution.Key {
 func (d *dealer) names(key string) bool {
 	names, known := d.named[key]
 	if !known {
-		if names = ingest.Name(key) == d.layout.Key; len(d.named) < mostNamed {
+		if names = infer.Name(key) == d.layout.Key; len(d.named) < mostNamed {
 			d.named[strings.Clone(key)] = names
 		}
 	}

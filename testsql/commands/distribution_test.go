@@ -50,7 +50,7 @@ func (d dealing) distribute(table, how string) {
 
 func (d dealing) gives(sql, want string) {
 	d.Helper()
-	if got := strings.Join(d.Must(sql).Lines(false), ", "); got != want {
+	if got := strings.Join(d.Must(sql).Lines(true), ", "); got != want {
 		d.Errorf("%s gives %q, want %q", sql, got, want)
 	}
 }
@@ -127,12 +127,14 @@ func TestDistribution(t *testing.T) {
 	run("a repeat completes a request that one cluster took", func(d dealing) {
 		b := client.Connect(d, nodetest.URL(operators["b"], "postgres"))
 		d.distribute("half", byDevice)
-		b.Must("run operator where create_table = false")
-		first := d.put(query, "half", "k", devices(10, ""))
-		b.Must("run operator where create_table = true")
+		b.Must("disconnect dbms postgres")
+		if reply := d.put(query, "half", "k", devices(10, "")); reply.status < http.StatusInternalServerError {
+			d.Errorf("the first try gives %+v", reply)
+		}
+		b.Must("connect dbms postgres where type = sqlite")
+		d.gives("select distinct _cluster from half", "a")
 		d.distribute("half", "dest = a")
 		d.put(query, "half", "k", devices(10, ""))
-		d.Logf("the first try gave %+v", first)
 		d.gives(misplaced+"half", "10 0")
 	})
 	run("without a key whole requests are spread", func(d dealing) {

@@ -43,7 +43,7 @@ func spooled(t *testing.T, publisher *process.Node) (rows int) {
 	c := connect(t, publisher)
 	defer c.Close()
 	for _, row := range c.Must("get publisher").Lines(false) {
-		if cells := strings.Split(row, "|"); cells[0] == "south" {
+		if cells := strings.Split(row, client.Separator); cells[0] == "south" {
 			if _, err := fmt.Sscan(cells[4], &rows); err != nil {
 				t.Fatal(err)
 			}

@@ -29,6 +29,7 @@ type serve struct {
 	Store         string     `default:"sqlite" help:"Where databases go: sqlite, or a postgres:// URL."`
 	StorePrefix   string     `placeholder:"TEXT" help:"What goes before the names of databases in a PostgreSQL store, so that nodes can share a server."`
 	Copies        string     `default:"auto" enum:"auto,off,always" help:"When to keep and read columnar copies of SQLite tables: auto, off, or always (for finding faults)."`
+	SpoolLimit    size       `default:"1GiB" help:"The most that a publisher keeps on disk for clusters that are away."`
 	Script        string     `placeholder:"FILE" help:"Commands and SQL to run at the start, one to a line."`
 	Secret        string     `help:"The network's secret. Not supported in this version."`
 	AdminPassword string     `help:"The administrator's password. Not supported in this version."`
@@ -40,6 +41,7 @@ func (s *serve) Run(ctx context.Context) error {
 	return node.Run(ctx, node.Config{
 		Name: s.Name, Roles: s.Role, Cluster: s.Cluster, Company: s.Company, Data: s.Data,
 		PG: s.PG, HTTP: s.HTTP, Peer: s.Peer, Advertise: s.Advertise, Join: s.Join,
-		Store: s.Store, StorePrefix: s.StorePrefix, Copies: columnar.Mode(s.Copies), Script: s.Script, Secret: s.Secret, AdminPassword: s.AdminPassword,
+		Store: s.Store, StorePrefix: s.StorePrefix, Copies: columnar.Mode(s.Copies), SpoolLimit: int64(s.SpoolLimit),
+		Script: s.Script, Secret: s.Secret, AdminPassword: s.AdminPassword,
 	})
 }

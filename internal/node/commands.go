@@ -6,6 +6,7 @@ import (
 	"tributary/gateway/command"
 	"tributary/gateway/command/databases"
 	"tributary/gateway/command/policies"
+	"tributary/gateway/command/publishing"
 	"tributary/gateway/command/query"
 	"tributary/gateway/command/schedule"
 	"tributary/gateway/command/script"
@@ -33,6 +34,7 @@ func (n *Node) commands() *command.Registry {
 	r.Add("Remote", query.RunClient(n.gateway))
 	r.Add("Queries", query.SQL(n.gateway))
 	r.Add("Ingest", streaming.Commands(n.ingest)...)
+	r.Add("Ingest", publishing.Commands(n.gateway, n.publisher)...)
 	return r
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"tributary/gateway/publisher"
 	"tributary/ledger"
 	"tributary/operator/columnar"
 	"tributary/operator/store"
@@ -45,6 +46,8 @@ type Config struct {
 	StorePrefix string
 	// Copies says when columnar copies are made and read; columnar.Auto if empty.
 	Copies columnar.Mode
+	// SpoolLimit is the most bytes that a publisher spools, publisher.DefaultLimit if zero.
+	SpoolLimit int64
 	// Script is a file of commands to run at the start.
 	Script                string
 	Secret, AdminPassword string
@@ -85,7 +88,7 @@ func (c Config) complete() (_ Config, err error) {
 	if c.Data, err = filepath.Abs(c.Data); err != nil {
 		return c, fmt.Errorf("cannot find the data folder: %w", err)
 	}
-	c.Copies = cmp.Or(c.Copies, columnar.Auto)
+	c.Copies, c.SpoolLimit = cmp.Or(c.Copies, columnar.Auto), cmp.Or(c.SpoolLimit, publisher.DefaultLimit)
 	c.Store, c.Log = cmp.Or(c.Store, SQLite), cmp.Or(c.Log, slog.Default())
 	c.PG, c.HTTP, c.Peer = cmp.Or(c.PG, anyLoopbackPort), cmp.Or(c.HTTP, anyLoopbackPort), cmp.Or(c.Peer, anyLoopbackPort)
 	return c, cmp.Or(checkStore(c.Store), checkLoopback("--pg", c.PG), checkLoopback("--http", c.HTTP), checkLoopback("--peer", c.Peer))

@@ -17,6 +17,7 @@ import (
 	"tributary/gateway/ingest"
 	"tributary/gateway/ingest/rejected"
 	"tributary/gateway/intake"
+	"tributary/gateway/publisher"
 	"tributary/gateway/session"
 	"tributary/gossip"
 	"tributary/internal/journal"
@@ -44,6 +45,7 @@ type Node struct {
 	// sink is where every door sends its data, and ends in ingest.
 	sink       ingest.Sink
 	ingest     *ingest.Path
+	publisher  *publisher.Publisher // nil on a node without that role
 	scheduler  *schedule.Scheduler
 	serving    atomic.Bool
 	httpFailed atomic.Bool

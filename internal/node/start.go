@@ -73,7 +73,9 @@ func (n *Node) start(ctx context.Context) error {
 		return err
 	}
 	n.ingest = &ingest.Path{Gateway: n.gateway, Rules: n.intake, Rejected: n.rejected}
-	n.sink = n.ingest
+	if err := n.route(); err != nil {
+		return err
+	}
 	if n.dictionary, err = variables.Open(n.setup("variables"), n.presets); err != nil {
 		return err
 	}

@@ -1,0 +1,51 @@
+package node
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"tributary/gateway/command/status"
+	"tributary/gateway/fanout"
+	"tributary/gateway/ingest/route"
+	"tributary/gateway/publisher"
+	"tributary/ledger"
+)
+
+const spoolFolder = "spool"
+
+// route makes the sink of the node's doors.
+func (n *Node) route() (err error) {
+	c := n.config
+	router := &route.Router{Cluster: c.Cluster, View: n.gateway.View, Carrier: route.Direct{Path: n.ingest}, Rejected: n.rejected, TempDir: n.path(tempFolder)}
+	if slices.Contains(c.Roles, ledger.Publisher) {
+		n.publisher, err = publisher.Open(publisher.Config{Dir: n.path(spoolFolder), Limit: c.SpoolLimit, Path: n.ingest, Reach: n.reach, Log: c.Log})
+		if err != nil {
+			return err
+		}
+		n.atStop(infallible(n.publisher.Close))
+		router.Carrier = n.publisher
+	}
+	n.processes.Add("publisher", n.publisherState)
+	n.sink = router
+	return nil
+}
+
+func (n *Node) reach(ctx context.Context, cluster string) error {
+	operator, err := fanout.OperatorOf(n.gateway.View(), cluster)
+	if err != nil {
+		return err
+	}
+	return status.ProbePeer(ctx, n.pool, operator.Address(), operator.Name)
+}
+
+func (n *Node) publisherState() (status.State, string) {
+	if n.publisher == nil {
+		return status.Off, "the node is no publisher"
+	}
+	u := n.publisher.Usage()
+	return runningIf(n.serving.Load()), fmt.Sprintf("spool: %s of %s; undelivered requests: %d",
+		humanize.IBytes(uint64(u.Bytes)), humanize.IBytes(uint64(u.Limit)), u.Undelivered)
+}

@@ -1,7 +1,6 @@
 package commands_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
@@ -16,31 +15,11 @@ import (
 type dealing struct {
 	*testing.T
 	*client.Conn
-	query *node.Node
 }
 
-type dealtReply struct {
-	status           int
-	Stored, Rejected int
-	Repeated         bool
-	Refusals         []struct{ Position int }
-}
-
-func (d dealing) put(at *node.Node, table, key, body string) (reply dealtReply) {
+func (d dealing) put(at *node.Node, table, key, body string) putReply {
 	d.Helper()
-	request, _ := http.NewRequestWithContext(d.Context(), http.MethodPut, "http://"+at.HTTP, strings.NewReader(body))
-	request.Header = http.Header{"Dbms": {"postgres"}, "Table": {table}, "Idempotency-Key": {key}}
-	request.Close = true
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		d.Fatal(err)
-	}
-	defer response.Body.Close()
-	if err := json.NewDecoder(response.Body).Decode(&reply); err != nil {
-		d.Fatal(err)
-	}
-	reply.status = response.StatusCode
-	return reply
+	return (&site{t: d.T, Node: at}).put(table, body, "Idempotency-Key", key)
 }
 
 func (d dealing) distribute(table, how string) {
@@ -80,7 +59,7 @@ func TestDistribution(t *testing.T) {
 	t.Parallel()
 	query, operators := nodetest.Network(t, "a", "b")
 	run := func(name string, test func(dealing)) {
-		t.Run(name, func(t *testing.T) { test(dealing{t, client.Connect(t, nodetest.URL(query, "postgres")), query}) })
+		t.Run(name, func(t *testing.T) { test(dealing{t, client.Connect(t, nodetest.URL(query, "postgres"))}) })
 	}
 	run("a key places JSON, INSERT and COPY alike", func(d dealing) {
 		d.distribute("keyed", byDevice)
@@ -103,7 +82,11 @@ func TestDistribution(t *testing.T) {
 		d.Must("create table strict (device text, n int check (n % 4 <> 1))")
 		d.distribute("strict", byDevice)
 		reply := d.put(query, "strict", "", devices(10, "")+"{broken\n")
-		if got := fmt.Sprint(reply.status, reply.Stored, reply.Rejected, reply.Refusals); got != "422 7 4 [{2} {6} {10} {11}]" {
+		got := fmt.Sprint(reply.status, reply.Stored, reply.Rejected)
+		for _, refusal := range reply.Refusals {
+			got += fmt.Sprint(" at ", refusal.Position)
+		}
+		if got != "422 7 4 at 2 at 6 at 10 at 11" {
 			d.Errorf("got %s", got)
 		}
 		d.gives("select count(*) from tributary.rejected_rows", "4")

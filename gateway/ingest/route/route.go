@@ -35,11 +35,17 @@ type Router struct {
 // Store deals a request's records to their clusters. If only some take theirs, the error is 08007.
 func (rt *Router) Store(ctx context.Context, r ingest.Request) (ingest.Result, error) {
 	view := rt.View()
+	if r.Database == "" || r.Table == "" {
+		return ingest.Result{}, pgerr.New(pgerr.InvalidName, "the records have no database or no table to go to")
+	}
 	r.Database, r.Table = ingest.Resolve(view, r.Database, r.Table)
 	if r.Arrived == 0 {
 		r.Arrived = time.Now().UnixMicro()
 	}
 	t := view.Table(r.Database, r.Table)
+	if err := storable(view, t, r); err != nil {
+		return ingest.Result{}, err
+	}
 	layout, err := rt.choose(view, t, r)
 	if err != nil {
 		return ingest.Result{}, err
@@ -77,6 +83,17 @@ func (rt *Router) deal(ctx context.Context, r ingest.Request, t *schema.Table, l
 	r.Cluster = layout.Clusters[0]
 	outcome := rt.Carrier.Carry(ctx, []ingest.Request{r})[0]
 	return outcome.Result, outcome.Err
+}
+
+// storable refuses what no cluster would take, which a spool must not acknowledge.
+func storable(view *ledger.View, t *schema.Table, r ingest.Request) error {
+	switch {
+	case t != nil:
+		return t.Changeable()
+	case view.View(r.Database, r.Table) != nil:
+		return pgerr.New(pgerr.WrongObjectType, "cannot store rows in view %q", r.Table).WithHint("Send them to the table that it reads.")
+	}
+	return ledger.RefuseLocal(r.Database)
 }
 
 // choose gives a layout of one cluster, or one with a key.

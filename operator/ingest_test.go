@@ -1,6 +1,7 @@
 package operator_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,7 +16,11 @@ import (
 	"tributary/dialect/schema"
 	"tributary/dialect/types"
 	"tributary/gateway/fanout"
+	"tributary/internal/peer"
+	"tributary/ledger"
+	"tributary/operator"
 	"tributary/operator/batch"
+	"tributary/operator/store/sqlite"
 )
 
 // ingestion makes a request of records whose values are parted by "|". An empty value is NULL, and a record "!" is refused by the caller.
@@ -73,7 +78,7 @@ func TestIngest(t *testing.T) {
 	onEachStore(t, func(t *testing.T, s *site) {
 		for name, test := range map[string]func(*client){
 			"refusals": ingestRefusals, "receipts": ingestReceipts, "many duplicates": ingestManyDuplicates, "races": ingestRaces,
-			"revisions": ingestRevisions, "sizes": ingestSizes, "failures": ingestFailures,
+			"revisions": ingestRevisions, "sizes": ingestSizes, "failures": ingestFailures, "extremes": ingestExtremes, "partitions": ingestPartitions,
 		} {
 			t.Run(name, func(t *testing.T) {
 				own := *s
@@ -216,6 +221,37 @@ func ingestSizes(c *client) {
 	c.stores(c.ingestion(c.table("wide"), noReceipt, strings.Repeat("1|", 998), strings.Repeat("1|", 1050)), false, 1, "2 54000")
 }
 
+// Whatever our types read, both stores must take.
+func ingestExtremes(c *client) {
+	for i, column := range [][]string{
+		{"timestamp", "4714-11-24 00:00 BC", "294246-12-31 23:59", "infinity"}, {"date", "4714-11-24 BC", "5874897-12-31"},
+		{"float8", "NaN", "-Infinity", "5e-324"}, {"numeric", strings.Repeat("9", 38)}, {"text[]", "{{a,NULL},{b,c}}"},
+		{"json", `"\u0000"`, `"\ud800"`}, {"jsonb", "1e100000", "1e200000", `"\u0000"`},
+		{"jsonb", nested(1000), nested(9000), nested(100_000)}, {"json", nested(1000), nested(9000), nested(100_000)},
+	} {
+		name := fmt.Sprint("e", i)
+		c.run("create table " + name + " (a " + column[0] + ")")
+		t := c.table(name)
+		read := slices.DeleteFunc(column[1:], func(text string) bool {
+			_, err := types.Parse(t.Columns[0].Type, text, types.Context{Zone: datetime.UTC})
+			return err != nil
+		})
+		if len(read) == 0 {
+			c.t.Fatalf("no value of %s was read", column[0])
+		}
+		c.stores(c.ingestion(t, noReceipt, read...), false, int64(len(read)))
+	}
+}
+
+func nested(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
+
+func ingestPartitions(c *client) {
+	c.run("create table d (ts timestamp primary key)", "insert into d values ('2026-01-01')")
+	c.publish(ledger.PutPartitionRule(schema.PartitionRule{Database: db, Table: "d", Column: "ts", Count: 1, Unit: schema.Day}))
+	c.stores(c.ingestion(c.table("d"), noReceipt, "2026-01-02", "2026-01-01", "2026-01-03", "2026-01-02"), false, 2, "2 23505", "4 23505")
+	c.want("select count(*) from d", "3")
+}
+
 func ingestFailures(c *client) {
 	c.run("create table f (a int)")
 	in := c.ingestion(c.table("f"), batch.Receipt{Source: "s", Sequence: 1}, "1")
@@ -230,7 +266,7 @@ func ingestFailures(c *client) {
 	c.want("select count(*) from f", "1")
 }
 
-func TestIngestAtAnOperatorThatGoes(t *testing.T) {
+func TestAReceiptOutlastsARestart(t *testing.T) {
 	t.Parallel()
 	onEachStore(t, func(t *testing.T, s *site) {
 		c := s.connect()
@@ -240,13 +276,43 @@ func TestIngestAtAnOperatorThatGoes(t *testing.T) {
 		s.stop()
 		s.start()
 		c.stores(first, true, 1, "2 22P02")
-
-		s.host.server.Close()
-		s.eventually("the operator is known to be away", func() bool {
-			_, err := c.network().LastReceipt(t.Context(), first.Table.Ref(), "north", "s")
-			return err != nil
-		})
-		_, err := c.network().Ingest(t.Context(), c.ingestion(first.Table, noReceipt, "2"))
-		wantCode(t, err, pgerr.CannotConnectNow)
 	})
+}
+
+// hangingUp ends an operator's connections when it first hosts a table, which it does once it has all of a request.
+type hangingUp struct {
+	operator.Gossip
+	server *peer.Server
+}
+
+func (h hangingUp) Publish(ctx context.Context, _ ...ledger.Change) error {
+	go h.server.Close()
+	<-ctx.Done()
+	return ctx.Err()
+}
+
+func TestALostIngestSaysWhetherItMayHaveCommitted(t *testing.T) {
+	t.Parallel()
+	fails := func(c *client, in fanout.Ingestion, code pgerr.Code) {
+		t.Helper()
+		_, err := c.network().Ingest(t.Context(), in)
+		wantCode(t, err, code)
+	}
+	c := newSite(t, sqlite.Folder(t.TempDir())).connect()
+	c.run("create table t (a int)")
+	in := c.ingestion(c.table("t"), noReceipt, "1")
+	cut := in
+	cut.Rows = func() (rows.Reader, error) {
+		c.host.server.Close()
+		return rows.Func(func() ([]rows.Row, error) { return []rows.Row{{types.Null, types.NewInt(1)}}, nil }, nil), nil
+	}
+	fails(c, cut, pgerr.CannotConnectNow)
+	fails(c, in, pgerr.CannotConnectNow)
+
+	c = newSite(t, sqlite.Folder(t.TempDir())).connect()
+	c.stop()
+	c.config.Gossip = hangingUp{c.config.Gossip, c.host.server}
+	c.start()
+	c.run("create table t (a int)")
+	fails(c, c.ingestion(c.table("t"), noReceipt, "1"), pgerr.TransactionResolutionUnknown)
 }

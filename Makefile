@@ -5,7 +5,7 @@ GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lin
 # The packages whose goroutines share state. SQLite under the race detector is too slow for every test.
 CONCURRENT = ./gossip/... ./internal/peer/... ./internal/spool/... ./internal/node/... ./gateway/pgwire/... ./gateway/session/... ./operator ./operator/columnar
 
-.PHONY: build demo test fuzz bench race lint clean
+.PHONY: build demo test fuzz chaos bench race lint clean
 
 build:
 	$(GO) build -o bin/tributary ./cmd/tributary
@@ -24,6 +24,11 @@ SIMULATIONS ?= 50
 fuzz:
 	$(GO) test ./ledger -count 1 -timeout 0 -run Simulated -seed $(SEED) -seeds $(SIMULATIONS)
 	$(GO) test ./testsql/generate -v -count 1 -timeout 0 -run AgainstPostgres -seed $(SEED) -first $(FIRST) -queries $(QUERIES) $(FUZZFLAGS)
+
+KILLS ?= 30
+
+chaos:
+	$(GO) test ./testsql/faults -v -count 1 -timeout 0 -run KillsUnderPuts -kills $(KILLS)
 
 bench:
 	$(GO) test ./testsql/bench -run '^$$' -bench 'Spread|Put|Network' -benchtime 1x -timeout 0 $(BENCHFLAGS)

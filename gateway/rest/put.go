@@ -135,6 +135,9 @@ func replyStored(w http.ResponseWriter, hash string, result ingest.Result) {
 	if result.Rejected > 0 {
 		reply.Status, reply.Code = "Rejected", http.StatusUnprocessableEntity
 		reply.Text = fmt.Sprintf("%d of %d rows refused, and kept in tributary.rejected_rows", result.Rejected, result.Stored+result.Spooled+result.Rejected)
+		if len(reply.Refusals) > 0 {
+			reply.Text = fmt.Sprintf("row %d: %s (%s)", reply.Refusals[0].Position, reply.Refusals[0].Reason, reply.Text)
+		}
 		w.WriteHeader(reply.Code)
 	}
 	encoder := json.NewEncoder(w)

@@ -105,6 +105,9 @@ func putNames(query, a, _ *site) {
 	a.puts("Line-1", `[{"TEMP":8,"Temp":9},{"a":1,"a":2},7]`, "422 1 2:42701 3:22023")
 	query.gives("select temp_2, temp, row_id_2, xmin_2, _, größe, a from line_1 where temp_3 is null", "1 2 3 4 5 6 7")
 	query.gives("select temp_3, temp_2 from line_1 where temp is null", "8 9")
+	query.Must("alter table line_1 rename a to apples")
+	a.puts("line_1", `[{"a":10},{"apples":100}]`, "200 2")
+	query.gives("select sum(apples) from line_1", "117")
 
 	a.puts("mixed", `[{"a":1,"b":1,"c":"x","d":9007199254740993,"e":18446744073709551615},{"a":"007","b":0.5,"c":[1],"d":0.5,"e":1}]`, "200 2")
 	query.gives(inferred("mixed"), "a text; b double precision; c jsonb; d text; e numeric")

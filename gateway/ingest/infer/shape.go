@@ -76,22 +76,14 @@ func newShape(t *schema.Table, keys []string) *shape {
 		}
 		s.fields[i] = field{key, -1, earlier}
 	}
-	declared := map[string]int{}
 	for at, c := range t.Columns {
-		if c.Key == nil && !isSystem(c) {
-			declared[c.Name] = at
-		} else if c.Key != nil {
+		if c.Key != nil {
 			if i, given := first[*c.Key]; given {
 				s.fields[i].column = at
 			}
 		}
 	}
-	// A name that was declared in quotes answers to its plain form too.
-	for at, c := range t.Columns {
-		if _, taken := declared[Name(c.Name)]; !taken && c.Key == nil && !isSystem(c) {
-			declared[Name(c.Name)] = at
-		}
-	}
+	declared := declaredNames(t)
 	fed := make([]bool, len(t.Columns))
 	for _, spell := range []func(string) string{func(key string) string { return key }, Name} {
 		for i := range s.fields {
@@ -112,4 +104,30 @@ func newShape(t *schema.Table, keys []string) *shape {
 		}
 	}
 	return s
+}
+
+// declaredNames finds the columns whose names someone chose, by declaring or renaming them. One that
+// needs quotes answers to its plain form too.
+func declaredNames(t *schema.Table) map[string]int {
+	names := map[string]int{}
+	for at, c := range t.Columns {
+		if isSystem(c) || hasInferredName(c) {
+			continue
+		}
+		if _, taken := names[Name(c.Name)]; !taken {
+			names[Name(c.Name)] = at
+		}
+		names[c.Name] = at
+	}
+	return names
+}
+
+// hasInferredName reports whether a column has its key's Name, perhaps with a number.
+func hasInferredName(c schema.Column) bool {
+	if c.Key == nil {
+		return false
+	}
+	name := Name(*c.Key)
+	stem, numbered := strings.CutSuffix(strings.TrimRight(c.Name, "0123456789"), "_")
+	return c.Name == name || numbered && strings.HasPrefix(name, stem)
 }

@@ -2,10 +2,8 @@ package record
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"strings"
-	"unicode/utf8"
 
 	"tributary/dialect/pgerr"
 )
@@ -182,21 +180,4 @@ func beginsLines(first, rest string) bool {
 		}
 	}
 	return false
-}
-
-// broken is the error for a break in the grammar.
-func (r *Reader) broken(at int, expected string) *pgerr.Error {
-	found := "the end"
-	if rest := r.text[at:]; rest != "" && (rest[0] == '\r' || rest[0] == '\n') {
-		found = "the end of the line"
-	} else if rest != "" {
-		c, _ := utf8.DecodeRuneInString(rest)
-		found = fmt.Sprintf("%q", string(c))
-	}
-	p := r.locate(at)
-	err := pgerr.New(pgerr.InvalidTextRepresentation, "invalid JSON at line %d, column %d: expected %s, found %s", p.lines+1, p.characters+1, expected, found)
-	if strings.HasPrefix(r.text[at:], "\x00") {
-		return err.WithHint("JSON must be UTF-8, or UTF-16 with a byte order mark.")
-	}
-	return err
 }

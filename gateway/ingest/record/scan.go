@@ -183,7 +183,7 @@ func (s *scanner) string() (string, bool) {
 func (s *scanner) content(quoted string, escaped bool) string {
 	err := types.CheckEncoding(quoted)
 	if err != nil {
-		err = pgerr.From(err).WithHint("JSON must be UTF-8, or UTF-16 with a byte order mark.")
+		err = pgerr.From(err).WithHint(encodingHint)
 	} else if escaped {
 		if quoted, err = jsonb.Normalize(quoted); err == nil {
 			return jsonb.Unquote(quoted)

@@ -90,6 +90,9 @@ func (n *Node) start(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := n.watchFiles(); err != nil {
+		return err
+	}
 	n.background(n.scheduler.Serve)
 	door.Open(rest.Service{Commands: n.gateway.Commands, Administrator: administrator, Sink: n.sink, TempDir: n.path(tempFolder)})
 	n.atStop(infallible(door.Close))

@@ -17,6 +17,7 @@ type commandLine struct {
 
 	Serve serve       `cmd:"" help:"Run a node."`
 	Shell converse    `cmd:"" help:"Type commands and SQL at a node."`
+	Load  loadFile    `cmd:"" help:"Load a CSV, JSON or Parquet file into a table."`
 	Demo  demonstrate `cmd:"" help:"Run a query node and three sites with a week of sensor data, until Ctrl-C."`
 }
 

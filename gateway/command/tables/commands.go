@@ -26,11 +26,15 @@ func (f family) listings() []*command.Command {
 		Examples: []string{"get tables where dbms = my_data"},
 		Read:     listing(f.listTables, "dbms", "table", "local", "clusters"),
 	}, {
-		Name: "get columns", Usage: "get columns where dbms = DATABASE and table = TABLE", Page: page,
-		About:    "Lists the columns of a table or a view, with their types.",
+		Name: "get columns", Usage: "get columns where dbms = DATABASE and table = TABLE [and keys = true]", Page: page,
+		About:    "Lists the columns of a table or a view, with their types. keys adds the JSON key that feeds each column which arriving data made.",
 		Examples: []string{"get columns where dbms = my_data and table = ping_sensor"},
 		Read: func(a *command.Args) command.Call {
-			return replying(readTable(a.Where(), "table"), f.listColumns, "column", "type", "nullable")
+			o := a.Where()
+			if o.Bool("keys", false) {
+				return replying(readTable(o, "table"), f.listKeyedColumns, "column", "type", "nullable", "key")
+			}
+			return replying(readTable(o, "table"), f.listColumns, "column", "type", "nullable")
 		},
 	}, {
 		Name: "get rows count", Usage: "get rows count [where dbms = DATABASE|* [and table = TABLE]]", Page: page,

@@ -50,6 +50,21 @@ func (f family) listColumns(_ context.Context, s scope) (reply []rows.Row, err e
 	return reply, nil
 }
 
+func (f family) listKeyedColumns(ctx context.Context, s scope) ([]rows.Row, error) {
+	reply, err := f.listColumns(ctx, s)
+	t := f.View().Table(s.database, s.table)
+	for i, row := range reply {
+		key := types.Null
+		if t != nil {
+			if at := t.Named(row[0].Str()); at >= 0 && t.Columns[at].Key != nil {
+				key = types.NewStr(*t.Columns[at].Key)
+			}
+		}
+		reply[i] = append(row, key)
+	}
+	return reply, err
+}
+
 func columnRow(name string, t types.Type, nullable bool) rows.Row {
 	return rows.Row{types.NewStr(name), types.NewStr(t.String()), types.NewBool(nullable)}
 }

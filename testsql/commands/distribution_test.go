@@ -36,7 +36,7 @@ func (d dealing) gives(sql, want string) {
 
 func (d dealing) refuses(sql, code string) {
 	d.Helper()
-	if err := d.Simple(sql).Err; err == nil || string(err.Code) != code {
+	if err := d.Simple(sql).Err; err == nil || err.Code != code {
 		d.Errorf("%s gives %v, want %s", sql, err, code)
 	}
 }

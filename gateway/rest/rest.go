@@ -37,6 +37,8 @@ type Service struct {
 	// Sink takes data, whose long bodies wait in TempDir.
 	Sink    ingest.Sink
 	TempDir string
+	// Topic gives the sink that maps what is posted to a topic.
+	Topic func(name string) (ingest.Sink, error)
 }
 
 // NewDoor makes a door that is not yet open. /healthz succeeds when ready does.
@@ -72,6 +74,8 @@ func (d *Door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuseMethod(w, r, "GET, HEAD")
 	case r.URL.Path != "/":
 		fail(w, pgerr.New(pgerr.UndefinedObject, "there is nothing at %q", r.URL.Path).WithHint("Send commands to /."))
+	case postsData(r):
+		d.admit(w, r, (*Service).postData)
 	case onlyReads(r) || r.Method == http.MethodPost:
 		d.admit(w, r, (*Service).runCommand)
 	case r.Method == http.MethodPut:

@@ -14,6 +14,7 @@ import (
 	"tributary/gateway/command/streaming"
 	"tributary/gateway/command/tables"
 	"tributary/gateway/command/variables"
+	"tributary/gateway/mqtt"
 )
 
 // setup is the file in which the node keeps one kind of what commands have set up.
@@ -33,6 +34,7 @@ func (n *Node) commands() *command.Registry {
 	r.Add("Look-ups", policies.LookUps(n.gateway, n.gossip)...)
 	r.Add("Remote", query.RunClient(n.gateway))
 	r.Add("Queries", query.SQL(n.gateway))
+	r.Add("Ingest", mqtt.Commands(n.messages)...)
 	r.Add("Ingest", streaming.Commands(n.ingest)...)
 	r.Add("Ingest", publishing.Commands(n.gateway, n.publisher)...)
 	return r

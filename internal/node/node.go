@@ -17,6 +17,7 @@ import (
 	"tributary/gateway/ingest"
 	"tributary/gateway/ingest/rejected"
 	"tributary/gateway/intake"
+	"tributary/gateway/mqtt"
 	"tributary/gateway/publisher"
 	"tributary/gateway/session"
 	"tributary/gossip"
@@ -47,6 +48,7 @@ type Node struct {
 	ingest     *ingest.Path
 	publisher  *publisher.Publisher // nil on a node without that role
 	scheduler  *schedule.Scheduler
+	messages   *mqtt.Clients
 	serving    atomic.Bool
 	httpFailed atomic.Bool
 	started    time.Time

@@ -82,6 +82,9 @@ func (n *Node) start(ctx context.Context) error {
 	if err := n.openScheduler(); err != nil {
 		return err
 	}
+	if err := n.openMessageClients(); err != nil {
+		return err
+	}
 	n.gateway.Commands = n.commands()
 	tables.Serve(n.peers, n.gateway.Ledger)
 	query.Serve(n.peers, n.gateway.Commands)
@@ -94,7 +97,7 @@ func (n *Node) start(ctx context.Context) error {
 		return err
 	}
 	n.background(n.scheduler.Serve)
-	door.Open(rest.Service{Commands: n.gateway.Commands, Administrator: administrator, Sink: n.sink, TempDir: n.path(tempFolder)})
+	door.Open(rest.Service{Commands: n.gateway.Commands, Administrator: administrator, Sink: n.sink, Topic: n.messages.Topic, TempDir: n.path(tempFolder)})
 	n.atStop(infallible(door.Close))
 	n.atStop(pgwire.Serve(pgListener, n.gateway, c.Log).Close)
 	return nil

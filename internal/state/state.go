@@ -84,11 +84,16 @@ func (f *File[T]) write(value T) error {
 	if err != nil {
 		return err
 	}
-	folder := filepath.Dir(f.path)
+	return WriteFile(f.path, append(text, '\n'))
+}
+
+// WriteFile replaces a file whole and durably, and makes its folder if need be. Only its owner can read it.
+func WriteFile(path string, text []byte) error {
+	folder := filepath.Dir(path)
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
-	if err := renameio.WriteFile(f.path, append(text, '\n'), 0o600, renameio.WithTempDir(folder)); err != nil {
+	if err := renameio.WriteFile(path, text, 0o600, renameio.WithTempDir(folder)); err != nil {
 		return err
 	}
 	// The renaming is durable only once its folder is.

@@ -2,6 +2,7 @@ package commands
 
 import (
 	"flag"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"tributary/internal/mqtttest"
 	"tributary/internal/node"
 	"tributary/internal/pgtest"
 )
@@ -75,7 +77,8 @@ func TestEveryExampleOfHelpRuns(t *testing.T) {
 	s.writeFile("setup.al", "get status\n")
 
 	// An example must not reach whatever else listens on this machine.
-	here := strings.NewReplacer("127.0.0.1:32148", p.master.Peer, "port = 5432", "port = "+server.Port(), "user = anylog", "user = "+server.User.Username())
+	here := strings.NewReplacer("127.0.0.1:32148", p.master.Peer, "port = 5432", "port = "+server.Port(), "user = anylog", "user = "+server.User.Username(),
+		"port = 1883", fmt.Sprint("port = ", mqtttest.Start(t).Port))
 	for _, c := range node.Commands().Commands() {
 		for _, example := range c.Examples {
 			if err := s.Simple(here.Replace(example)).Err; err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/gateway/command"
+	"tributary/gateway/ingest/mapping"
 	"tributary/ledger"
 	"tributary/ledger/lookup"
 )
@@ -62,6 +63,10 @@ func readPublication(text string) (*publication, error) {
 		return nil, kept(p.Type, madeBy[p.Type])
 	case p.Type == "cluster" && p.Field("table") != nil:
 		return nil, kept(p.Type, hostsPublish)
+	case p.Type == mapping.PolicyType:
+		if err := mapping.CheckPolicy(p.ID, p.Fields); err != nil {
+			return nil, err
+		}
 	case p.Type == "table":
 		if pub.table, err = readDefinition(p); err != nil {
 			return nil, err

@@ -1,0 +1,82 @@
+package mqtt
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+
+	"tributary/dialect/pgerr"
+	"tributary/gateway/ingest/mapping"
+	"tributary/internal/state"
+)
+
+const journalFormat = 1
+
+// journal is a file of one or two lines of JSON: a head, and a batch until that is stored.
+type journal struct {
+	path       string
+	headLength int
+}
+
+type head struct {
+	Format int `json:"format"`
+	// Sequence is the last that a receipt has been given.
+	Sequence int64 `json:"sequence"`
+	// Marks are those of the messages that the broker may deliver again, end to end.
+	Marks []byte `json:"marks"`
+}
+
+// pending is a batch with all that it takes to make the same requests again.
+type pending struct {
+	// Sequence is that of the unmapped messages. The tables have those after it.
+	Sequence int64 `json:"sequence"`
+	Arrived  int64 `json:"arrived"`
+	mapping.Batch
+}
+
+// read gives no batch if the last was stored.
+func (j *journal) read() (h head, p *pending, _ error) {
+	text, err := os.ReadFile(j.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return h, nil, nil
+	}
+	first, second, _ := bytes.Cut(text, []byte("\n"))
+	j.headLength = len(first) + 1
+	if err == nil {
+		err = json.Unmarshal(first, &h)
+	}
+	if err == nil && (h.Format != journalFormat || len(h.Marks)%len(mark{}) != 0) {
+		err = errors.New("its format is unknown")
+	}
+	if err == nil && len(second) > 0 {
+		err = json.Unmarshal(second, &p)
+	}
+	return h, p, j.failed("read", err)
+}
+
+func (j *journal) write(h head, p *pending) error {
+	var text bytes.Buffer
+	lines := json.NewEncoder(&text)
+	h.Format = journalFormat
+	err := lines.Encode(h)
+	j.headLength = text.Len()
+	if err == nil && p != nil {
+		err = lines.Encode(p)
+	}
+	if err == nil {
+		err = state.WriteFile(j.path, text.Bytes())
+	}
+	return j.failed("write", err)
+}
+
+// stored drops the batch. That need not be durable, as its receipts make it safe to store again.
+func (j *journal) stored() error { return j.failed("write", os.Truncate(j.path, int64(j.headLength))) }
+
+func (j *journal) failed(verb string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return pgerr.New(pgerr.IOError, "could not %s %s: %v", verb, j.path, err)
+}

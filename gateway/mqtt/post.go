@@ -1,0 +1,91 @@
+package mqtt
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"tributary/dialect/pgerr"
+	"tributary/gateway/ingest"
+	"tributary/gateway/ingest/mapping"
+)
+
+// maxPosted bounds a posted payload, which is mapped in memory.
+const maxPosted = 16 << 20
+
+// Topic is the sink for what is posted to a topic of a client whose broker is rest. Its requests need no database or table.
+// The position of a refusal is that of its message. Each table is a commit of its own, so some may be stored though it fails.
+func (cs *Clients) Topic(name string) (ingest.Sink, error) {
+	for _, c := range cs.list() {
+		if !c.posted() {
+			continue
+		}
+		if mappings := c.matching(c.mappings(), name); len(mappings) > 0 && !strings.ContainsAny(name, "+#") {
+			return postedTopic{c, name, mappings}, nil
+		}
+	}
+	return nil, pgerr.New(pgerr.UndefinedObject, "no message client takes the topic %q", name).
+		WithHint("Start one with run msg client where broker = rest and topic = (name = … and dbms = … and table = …).")
+}
+
+type postedTopic struct {
+	*client
+	name     string
+	mappings []*mapping.Mapping
+}
+
+func (t postedTopic) Store(ctx context.Context, r ingest.Request) (all ingest.Result, _ error) {
+	payload, err := readPosted(r.Body)
+	if err != nil {
+		return all, err
+	}
+	r.Door, r.Arrived = t.door(), cmp.Or(r.Arrived, time.Now().UnixMicro())
+	batch := t.newBatch()
+	batch.Add(mapping.Payload{Topic: t.name, Text: payload, Arrived: r.Arrived}, t.mappings...)
+	t.messages.Add(1)
+	all.Repeated, all.Note = len(batch.Tables) > 0, r.Receipt.Note
+	for i, table := range batch.Tables {
+		result, err := t.store(ctx, r, table)
+		if err != nil && i > 0 {
+			e := *pgerr.From(err)
+			return all, e.WithDetail("The rows for %d other tables are stored. With an Idempotency-Key the request is safe to repeat.", i)
+		}
+		// Another note means that the key has been used for another body.
+		if err != nil || result.Repeated && !bytes.Equal(result.Note, r.Receipt.Note) {
+			return result, err
+		}
+		all.Stored, all.Spooled, all.Rejected = all.Stored+result.Stored, all.Spooled+result.Spooled, all.Rejected+result.Rejected
+		all.Repeated = all.Repeated && result.Repeated
+		for _, refusal := range result.Refusals {
+			// A repeated key may have gone through another mapping.
+			if refusal.Position <= int64(len(table.Messages)) {
+				refusal.Position = table.Messages[refusal.Position-1]
+			}
+			all.Refusals = append(all.Refusals, refusal)
+		}
+	}
+	all.Rejected += int64(len(batch.Unmapped))
+	for _, m := range batch.Unmapped {
+		all.Refusals = append(all.Refusals, ingest.Refusal{Position: m.Position, Err: m.Err})
+	}
+	slices.SortStableFunc(all.Refusals, func(a, b ingest.Refusal) int { return cmp.Compare(a.Position, b.Position) })
+	all.Refusals = all.Refusals[:min(len(all.Refusals), ingest.MaxRefusals)]
+	return all, t.keepUnmapped(ctx, r, batch.Unmapped)
+}
+
+func readPosted(open ingest.Body) ([]byte, error) {
+	body, err := open()
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	payload, err := io.ReadAll(io.LimitReader(body, maxPosted+1))
+	if len(payload) > maxPosted {
+		return nil, pgerr.New(pgerr.ProgramLimitExceeded, "a payload for a topic may have at most %d bytes", maxPosted).WithHint("Send it in parts.")
+	}
+	return payload, err
+}

@@ -1,0 +1,192 @@
+package mqtt
+
+import (
+	"context"
+	"time"
+
+	"tributary/dialect/pgerr"
+	"tributary/gateway/ingest"
+	"tributary/gateway/ingest/mapping"
+)
+
+const (
+	firstPause, longestPause = 50 * time.Millisecond, 2 * time.Second
+	// A batch takes no more messages once it has so many bytes, or tables.
+	batchBytes, batchTables = 8 << 20, 256
+)
+
+// subscriber is the goroutine of a client that has a broker.
+type subscriber struct {
+	*client
+	journal  journal
+	sequence int64
+	marks    unconfirmed
+}
+
+// run returns when ctx ends. It is given the first connection, or nil.
+func (s *subscriber) run(ctx context.Context, c *connection) {
+	defer func() {
+		if c != nil {
+			c.close()
+		}
+	}()
+	if !s.recover(ctx) {
+		return
+	}
+	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+		if c == nil && !s.persist(ctx, connecting, func() (err error) { c, err = s.reconnect(ctx); return err }) {
+			return
+		}
+		began := time.Now()
+		if !s.serve(ctx, c) {
+			return
+		}
+		c.close()
+		s.report(connecting, pgerr.New(pgerr.ConnectionFailure, "lost the broker at %s: %v", s.address(), c.err))
+		if c = nil; time.Since(began) > longestPause {
+			pause = firstPause
+		}
+		if !sleep(ctx, pause) {
+			return
+		}
+	}
+}
+
+// recover finishes the batch that the node was storing when it stopped.
+func (s *subscriber) recover(ctx context.Context) bool {
+	var h head
+	var p *pending
+	if !s.persist(ctx, waiting, func() (err error) { h, p, err = s.journal.read(); return err }) {
+		return false
+	}
+	s.sequence, s.marks = h.Sequence, unconfirmedOf(h.Marks)
+	return p == nil || s.finish(ctx, p)
+}
+
+func (s *subscriber) reconnect(ctx context.Context) (*connection, error) {
+	c, err := connect(ctx, s.definition, sameSession)
+	if err == nil {
+		c.subscribe(s.Topics, sameSession)
+	}
+	return c, err
+}
+
+// serve stores batches until the connection is lost, and reports whether to go on.
+func (s *subscriber) serve(ctx context.Context, c *connection) bool {
+	if !c.resumed && !c.first {
+		s.log.Error("the broker has lost the client's session, and with it any message that it had not delivered")
+		clear(s.marks)
+	}
+	d := newDelivery(s.marks)
+	for {
+		s.report(subscribed, nil)
+		select {
+		case <-ctx.Done():
+			return false
+		case m, open := <-c.queue:
+			if !open {
+				return true
+			}
+			p, ids := s.gather(c, d, m)
+			d.confirm(c.pongs.Load())
+			if !s.commit(ctx, p) {
+				return false
+			}
+			if len(ids) > 0 {
+				d.acknowledged(c.acknowledge(ids))
+			}
+		}
+	}
+}
+
+// gather maps m and what has arrived after it, and gives the packets to acknowledge.
+func (s *subscriber) gather(c *connection, d *delivery, m message) (p *pending, ids []uint16) {
+	p = &pending{Arrived: m.arrived, Batch: s.newBatch()}
+	mappings := s.mappings()
+	for count := 1; ; count++ {
+		c.room.Release(m.weight())
+		if m.QoS > 0 {
+			ids = append(ids, m.PacketID)
+		}
+		if m.QoS > 0 && d.take(m) {
+			s.repeated.Add(1)
+		} else if matching := s.matching(mappings, m.Topic); len(matching) > 0 {
+			s.messages.Add(1)
+			// An empty payload is how a publisher clears a retained message.
+			if len(m.Payload) > 0 {
+				p.Add(mapping.Payload{Topic: m.Topic, Text: m.Payload, Arrived: m.arrived}, matching...)
+			}
+		}
+		if len(c.queue) == 0 || count == inFlight || p.Size() >= batchBytes || len(p.Tables) >= batchTables {
+			return p, ids
+		}
+		m = <-c.queue
+	}
+}
+
+func (s *subscriber) commit(ctx context.Context, p *pending) bool {
+	if len(p.Tables)+len(p.Unmapped) == 0 {
+		return true
+	}
+	p.Sequence = s.sequence + 1
+	s.sequence = p.Sequence + int64(len(p.Tables))
+	h := head{Sequence: s.sequence, Marks: s.marks.bytes()}
+	return s.persist(ctx, waiting, func() error { return s.journal.write(h, p) }) && s.finish(ctx, p)
+}
+
+// finish stores a batch that is in the journal.
+func (s *subscriber) finish(ctx context.Context, p *pending) bool {
+	r := ingest.Request{Door: s.door(), User: s.Owner, Arrived: p.Arrived,
+		Receipt: ingest.Receipt{Source: "mqtt " + s.Token, Sequence: p.Sequence, Lasting: true}}
+	if !s.persist(ctx, waiting, func() error { return s.keepUnmapped(ctx, r, p.Unmapped) }) {
+		return false
+	}
+	for _, t := range p.Tables {
+		r.Receipt.Sequence++
+		stored := s.persist(ctx, waiting, func() error {
+			_, err := s.store(ctx, r, t)
+			if err != nil && lasts(err) {
+				return s.keepTable(ctx, r, t, pgerr.From(err))
+			}
+			return err
+		})
+		if !stored {
+			return false
+		}
+	}
+	return s.persist(ctx, waiting, s.journal.stored)
+}
+
+// lasts reports whether an error lies in the request, so that to try again would only hold up every other message.
+func lasts(err error) bool {
+	switch pgerr.From(err).Code[:2] {
+	case "0A", "22", "23", "3D", "3F", "42", "54":
+		return true
+	}
+	return false
+}
+
+// persist tries until it succeeds or ctx ends, and reports which. Meanwhile the client is in that condition.
+func (s *subscriber) persist(ctx context.Context, meanwhile condition, try func() error) bool {
+	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+		err := try()
+		if err == nil {
+			return true
+		}
+		if ctx.Err() != nil {
+			return false
+		}
+		if s.report(meanwhile, err); !sleep(ctx, pause) {
+			return false
+		}
+	}
+}
+
+func sleep(ctx context.Context, pause time.Duration) bool {
+	select {
+	case <-time.After(pause):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,27 @@
+package node
+
+import (
+	"fmt"
+
+	"tributary/gateway/command/status"
+	"tributary/gateway/mqtt"
+)
+
+const journalFolder = "mqtt"
+
+func (n *Node) openMessageClients() (err error) {
+	n.messages, err = mqtt.Open(mqtt.Config{Setup: n.setup("msg_clients"), Journals: n.path(journalFolder),
+		Sink: n.sink, Rejected: n.rejected, View: n.gateway.View, Log: n.config.Log})
+	if err != nil {
+		return err
+	}
+	n.atStop(infallible(n.messages.Close))
+	n.processes.Add("msg client", func() (status.State, string) {
+		all, subscribed := n.messages.Count()
+		if all == 0 {
+			return status.Off, "the node has no message client"
+		}
+		return status.Running, fmt.Sprintf("subscribed: %d of %d", subscribed, all)
+	})
+	return nil
+}

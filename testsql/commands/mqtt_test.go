@@ -111,6 +111,23 @@ func TestAMessageWaitsForItsOperator(t *testing.T) {
 	}
 }
 
+func TestAPublisherSpoolsMessages(t *testing.T) {
+	t.Parallel()
+	b, p := mqtttest.Start(t), startSite(t, node.Config{Name: "publisher", Roles: []ledger.Role{ledger.Publisher}})
+	o := startSite(t, node.Config{Name: "operator", Join: []string{p.Peer}})
+	p.Must(subscribing(b, `topic = (name = t and dbms = postgres and table = "bring [to]")`))
+	b.Publish("t", `{"to": "a", "n": 1}`, `{"to": "b", "n": 2}`)
+	const both = "select n from a union all select n from b order by n"
+	p.eventually(both, "1", "2")
+	o.stop()
+	b.Publish("t", `{"to": "a", "n": 3}`, `{"to": "b", "n": 4}`)
+	p.eventuallyHolds("get msg client", "subscribed | 4 | 4 | 0")
+	p.restart()
+	b.Publish("t", `{"to": "a", "n": 5}`)
+	o.start()
+	p.eventually(both, "1", "2", "3", "4", "5")
+}
+
 func TestAClientThatCannotRunChangesNothing(t *testing.T) {
 	t.Parallel()
 	b, s := mqtttest.Start(t, mqtttest.Passwords(t, "ann", "hunter2")), startSite(t, node.Config{Name: "one"})

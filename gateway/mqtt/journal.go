@@ -22,7 +22,7 @@ type journal struct {
 
 type head struct {
 	Format int `json:"format"`
-	// Sequence is the last that a receipt has been given.
+	// Sequence is that of the last batch.
 	Sequence int64 `json:"sequence"`
 	// Marks are those of the messages that the broker may deliver again, end to end.
 	Marks []byte `json:"marks"`
@@ -30,7 +30,7 @@ type head struct {
 
 // pending is a batch with all that it takes to make the same requests again.
 type pending struct {
-	// Sequence is that of the unmapped messages. The tables have those after it.
+	// Sequence counts the batches, so that clusters which take turns get them in turn.
 	Sequence int64 `json:"sequence"`
 	Arrived  int64 `json:"arrived"`
 	mapping.Batch

@@ -128,8 +128,8 @@ func (s *subscriber) commit(ctx context.Context, p *pending) bool {
 	if len(p.Tables)+len(p.Unmapped) == 0 {
 		return true
 	}
-	p.Sequence = s.sequence + 1
-	s.sequence = p.Sequence + int64(len(p.Tables))
+	s.sequence++
+	p.Sequence = s.sequence
 	h := head{Sequence: s.sequence, Marks: s.marks.bytes()}
 	return s.persist(ctx, waiting, func() error { return s.journal.write(h, p) }) && s.finish(ctx, p)
 }
@@ -137,12 +137,13 @@ func (s *subscriber) commit(ctx context.Context, p *pending) bool {
 // finish stores a batch that is in the journal.
 func (s *subscriber) finish(ctx context.Context, p *pending) bool {
 	r := ingest.Request{Door: s.door(), User: s.Owner, Arrived: p.Arrived,
-		Receipt: ingest.Receipt{Source: "mqtt " + s.Token, Sequence: p.Sequence, Lasting: true}}
+		Receipt: ingest.Receipt{Source: "mqtt\t" + s.Token, Sequence: p.Sequence, Lasting: true}}
 	if !s.persist(ctx, waiting, func() error { return s.keepUnmapped(ctx, r, p.Unmapped) }) {
 		return false
 	}
 	for _, t := range p.Tables {
-		r.Receipt.Sequence++
+		r := r
+		r.Receipt.Source += "\t" + t.Database + "\t" + t.Name
 		stored := s.persist(ctx, waiting, func() error {
 			_, err := s.store(ctx, r, t)
 			if err != nil && lasts(err) {

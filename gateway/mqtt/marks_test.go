@@ -27,7 +27,7 @@ func TestAMarkLastsUntilItsMessageCannotComeAgain(t *testing.T) {
 	take(2, "on", true, true)
 	d.acknowledged(1)
 	d.confirm(1)
-	take(3, "on", true, true) // though its connection is gone, and a later ping is answered
+	take(3, "on", true, true)  // though its connection is gone, and a later ping is answered
 	take(3, "on", true, false) // the id has come round again
 	take(4, "off", true, false)
 	take(1, "on", true, false) // a new message, as the broker had the old one's acknowledgement

@@ -55,7 +55,9 @@ func TestKillsUnderLoadNeitherLoseNorDoubleAMessage(t *testing.T) {
 	const all = rounds*each + 2
 	b.Publish("t", numbered(all-2, 2)...)
 	c := client.Connect(t, n.URL("postgres"))
-	process.Await(t, "the last messages", func() bool { return text(c.Simple(fmt.Sprint("select count(*)", bothTables, " where n >= ", all-2))) == "2" })
+	process.Await(t, "the last messages", func() bool {
+		return text(c.Simple(fmt.Sprint("select count(*)", bothTables, " where n >= ", all-2))) == "2"
+	})
 	t.Log(text(c.Must("get msg client")))
 	expect(t, c, "select count(*), count(distinct n)"+bothTables, fmt.Sprint(all, " | ", all))
 }

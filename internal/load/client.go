@@ -33,6 +33,7 @@ type stored struct {
 	Refusals                  []struct {
 		Position int
 		Reason   string
+		Detail   string
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/schollz/progressbar/v3"
 )
@@ -40,7 +41,7 @@ func (l *loader) send(ctx context.Context) error {
 		for _, refusal := range r.Refusals {
 			if at := refusal.Position - 1; t.named < mostNamed && at >= 0 && at < len(b.places) {
 				bar.clear()
-				fmt.Fprintf(l.Log, "%s refused: %s\n", b.places[at], refusal.Reason)
+				fmt.Fprintf(l.Log, "%s refused: %s\n", b.places[at], strings.TrimSuffix(refusal.Reason+": "+refusal.Detail, ": "))
 				t.named++
 			}
 		}

@@ -10,11 +10,20 @@ const MaxName = 63
 
 // FreeName is the first of wanted, wanted_2, wanted_3, …, cut to fit, that is not taken.
 func FreeName(wanted string, taken func(string) bool) string {
-	for n, suffix := 2, ""; ; n, suffix = n+1, "_"+strconv.Itoa(n) {
-		if name := Clip(wanted, MaxName-len(suffix)) + suffix; !taken(name) {
+	for n := 1; ; n++ {
+		if name := Numbered(wanted, n, MaxName); !taken(name) {
 			return name
 		}
 	}
+}
+
+// Numbered is the nth of wanted, wanted_2, wanted_3, …, cut to limit bytes.
+func Numbered(wanted string, n, limit int) string {
+	suffix := ""
+	if n > 1 {
+		suffix = "_" + strconv.Itoa(n)
+	}
+	return Clip(wanted, limit-len(suffix)) + suffix
 }
 
 // FreeColumnName is FreeName among t's columns.

@@ -2,23 +2,22 @@ package database
 
 import (
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
+	"tributary/dialect/schema"
 	"tributary/operator/store"
 )
 
 // Columns are named alike in every store, so they keep within the rules of all:
 // PostgreSQL's length and system columns, and SQLite's blindness to case.
-const maxColumnName = 63
+const maxColumnName = schema.MaxName
 
 var reservedColumns = []string{store.RowColumn, "ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"}
 
 // freeName is the first of wanted, wanted_2, wanted_3, …, cut to limit bytes, that is current or is not taken.
 func freeName(wanted, current string, limit int, taken func(string) (bool, error)) (string, error) {
-	for n, suffix := 2, ""; ; n, suffix = n+1, "_"+strconv.Itoa(n) {
-		name := cut(wanted, limit-len(suffix)) + suffix
+	for n := 1; ; n++ {
+		name := schema.Numbered(wanted, n, limit)
 		if name == current {
 			return name, nil
 		}
@@ -29,16 +28,6 @@ func freeName(wanted, current string, limit int, taken func(string) (bool, error
 			wanted = "_" + wanted
 		}
 	}
-}
-
-func cut(name string, limit int) string {
-	if len(name) <= limit {
-		return name
-	}
-	for !utf8.RuneStart(name[limit]) {
-		limit--
-	}
-	return name[:limit]
 }
 
 // columnName names a column, which now has the name current or none, among those in use.

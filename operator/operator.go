@@ -48,6 +48,8 @@ type Config struct {
 	Copies  columnar.Mode
 	// DataDir is the node's folder, and TempDir where large statements and transactions overflow.
 	DataDir, TempDir string
+	// CreatesTables says whether arriving data may create its table, as it may if this is nil.
+	CreatesTables func() bool
 	// Log is slog's default if nil.
 	Log *slog.Logger
 }

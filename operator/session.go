@@ -50,6 +50,10 @@ func (s *session) Answer(ctx context.Context, request *remote.Request, out *remo
 		return outcome, s.transaction.commit(ctx, waitsToRemove)
 	case request.Level != nil:
 		return outcome, s.operator.levelTables(ctx, request.Level)
+	case request.CreatesTables:
+		creates := s.operator.config.CreatesTables
+		outcome.CreatesTables = creates == nil || creates()
+		return outcome, nil
 	case s.statement != nil && request.Measure != nil:
 		defer context.AfterFunc(ctx, s.statement.end)()
 		outcome.Bytes, err = s.statement.measure(request.Measure)

@@ -66,3 +66,12 @@ func (n *Network) LastReceipt(ctx context.Context, table *tree.TableRef, cluster
 	}
 	return n.Operators.LastReceipt(ctx, operator, remote.Source{Table: table, Name: source})
 }
+
+// CreatesTables reports whether data that is bound for a cluster may create its table.
+func (n *Network) CreatesTables(ctx context.Context, cluster string) (bool, error) {
+	operator, err := OperatorOf(n.Operators.Ledger.View(), cluster)
+	if err != nil {
+		return false, err
+	}
+	return n.Operators.CreatesTables(ctx, operator)
+}

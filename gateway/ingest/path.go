@@ -87,14 +87,22 @@ func (j *job) attempt(ctx context.Context) (Result, error) {
 		} else if repeated {
 			return j.write(ctx, false)
 		}
-	} else if j.Rules != nil && !j.Rules.CreatesTables() {
-		return Result{}, pgerr.New(pgerr.UndefinedTable, "table %q does not exist in database %q, and this operator creates none", j.Table, j.Database).
-			WithHint("Create the table, or give the command: run operator where create_table = true")
+	} else if err := j.mayCreate(ctx); err != nil {
+		return Result{}, err
 	}
 	if err := j.evolve(ctx); err != nil {
 		return Result{}, err
 	}
 	return j.write(ctx, false)
+}
+
+// mayCreate goes by the rule of the operator that is to store the rows, whichever node they came through.
+func (j *job) mayCreate(ctx context.Context) error {
+	if allowed, err := j.Gateway.Network.CreatesTables(ctx, j.cluster); err != nil || allowed {
+		return err
+	}
+	return pgerr.New(pgerr.UndefinedTable, "table %q does not exist in database %q, and cluster %q creates none", j.Table, j.Database, j.cluster).
+		WithHint("Create the table, or give its operator the command: run operator where create_table = true")
 }
 
 // Resolve gives the names that a request goes to: those given if they exist, or else their plain forms.

@@ -147,18 +147,20 @@ func (n *Node) join(ctx context.Context, self ledger.Node) error {
 	return nil
 }
 
-func (n *Node) operate(self ledger.Node, server *peer.Server) error {
+func (n *Node) operate(self ledger.Node, server *peer.Server) (err error) {
+	if n.intake, err = intake.Open(n.setup("intake")); err != nil {
+		return err
+	}
 	service, err := operator.Open(operator.Config{Node: self, Ledger: n.gateway.Ledger, Gossip: n.gossip, Engine: n.gateway.Network.Engine,
 		Location: n.config.location(), StorePrefix: n.config.StorePrefix, CopyDir: n.path(copyFolder), Copies: n.config.Copies,
-		DataDir: n.config.Data, TempDir: n.path(tempFolder), Log: n.config.Log})
+		DataDir: n.config.Data, TempDir: n.path(tempFolder), CreatesTables: n.intake.CreatesTables, Log: n.config.Log})
 	if err != nil {
 		return err
 	}
 	n.atStop(service.Close)
 	service.Serve(server)
 	n.operator = service
-	n.intake, err = intake.Open(n.setup("intake"))
-	return err
+	return nil
 }
 
 func (n *Node) lockFolder() error {

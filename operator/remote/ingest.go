@@ -63,3 +63,15 @@ func (c Client) LastReceipt(ctx context.Context, operator ledger.Node, source So
 	err = rows.Each(result, refuseRows)
 	return result.Receipt, err
 }
+
+// CreatesTables asks an operator whether data that is bound for it may create its table.
+func (c Client) CreatesTables(ctx context.Context, operator ledger.Node) (bool, error) {
+	conversation := c.Converse(operator)
+	defer conversation.Close()
+	result, err := conversation.ask(ctx, &Request{CreatesTables: true}, false)
+	if err != nil {
+		return false, err
+	}
+	err = rows.Each(result, refuseRows)
+	return result.CreatesTables, err
+}

@@ -80,14 +80,15 @@ type Request struct {
 	// Statement is set in a statement's first request.
 	Statement *Statement `json:"statement,omitempty"`
 
-	Query       *Query           `json:"query,omitempty"`
-	Truncate    *Truncation      `json:"truncate,omitempty"`
-	RollbackTo  *Savepoint       `json:"rollback_to,omitempty"`
-	Commit      *Commit          `json:"commit,omitempty"`
-	Level       []*tree.TableRef `json:"level,omitempty"`
-	Measure     *Measure         `json:"measure,omitempty"`
-	Ingest      *Ingest          `json:"ingest,omitempty"`
-	LastReceipt *Source          `json:"last_receipt,omitempty"`
+	Query         *Query           `json:"query,omitempty"`
+	Truncate      *Truncation      `json:"truncate,omitempty"`
+	RollbackTo    *Savepoint       `json:"rollback_to,omitempty"`
+	Commit        *Commit          `json:"commit,omitempty"`
+	Level         []*tree.TableRef `json:"level,omitempty"`
+	Measure       *Measure         `json:"measure,omitempty"`
+	Ingest        *Ingest          `json:"ingest,omitempty"`
+	LastReceipt   *Source          `json:"last_receipt,omitempty"`
+	CreatesTables bool             `json:"creates_tables,omitempty"`
 }
 
 // inputs lists the rows that follow the request.
@@ -112,6 +113,8 @@ type Outcome struct {
 	// Receipt answers LastReceipt, and an Ingest that is Repeated.
 	Receipt  batch.Receipt `json:"receipt,omitzero"`
 	Repeated bool          `json:"repeated,omitempty"`
+	// CreatesTables answers the request of that name.
+	CreatesTables bool `json:"creates_tables,omitempty"`
 	// Report is set if the query asked for it.
 	Report *plan.Report `json:"report,omitempty"`
 }

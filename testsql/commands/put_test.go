@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"tributary/internal/node"
+	"tributary/ledger"
 )
 
 // putReply is the reply to a PUT.
@@ -138,7 +139,7 @@ func putDeclared(query, a, _ *site) {
 	a.puts("cheap", `{"name":"g"}`, "400 0 42809")
 }
 
-func putFailures(query, a, _ *site) {
+func putFailures(query, a, b *site) {
 	if reply := a.puts("never", "[{\"a\":1},\n {\"a\":}]", "400 0 22P02"); !strings.Contains(reply.body, "line 2, column 7") {
 		a.t.Errorf("the fault is not located: %s", reply.body)
 	}
@@ -154,6 +155,9 @@ func putFailures(query, a, _ *site) {
 	a.puts("never", `{}`, "400 0 0A000", "types", `{"a":"regclass"}`)
 	a.Must("run operator where create_table = false")
 	a.puts("never", `{}`, "404 0 42P01")
+	query.puts("never", `{}`, "404 0 42P01", "cluster", a.config.Name)
+	b.puts("never", `{}`, "404 0 42P01", "cluster", a.config.Name)
+	a.puts("elsewhere", `{}`, "200 1", "cluster", b.config.Name)
 	a.Must("run operator where create_table = true")
 	query.gives("select count(*) from tributary.tables where name = 'never'", "0")
 }
@@ -219,4 +223,18 @@ func TestPutDuringASplit(t *testing.T) {
 	}
 	a.puts("young", `{"Temp":10,"temp":20}`, "200 1")
 	b.gives("select count(distinct temp), count(distinct temp_2) from young", "1 1")
+}
+
+func TestAPublisherHeedsItsOperatorsCreateTable(t *testing.T) {
+	t.Parallel()
+	a := startSite(t, node.Config{Name: "a"})
+	p := startSite(t, node.Config{Name: "p", Roles: []ledger.Role{ledger.Publisher}, Join: []string{a.Peer}})
+	a.Must("run operator where create_table = false")
+	p.puts("fresh", `{"v":1}`, "404 0 42P01")
+	a.gives("select count(*) from tributary.tables where name = 'fresh'", "0")
+	a.Must("run operator where create_table = true")
+	p.puts("fresh", `{"v":2}`, "200 1")
+	a.Must("run operator where create_table = false")
+	p.puts("fresh", `{"v":3}`, "200 1")
+	a.gives("select sum(v) from fresh", "5")
 }

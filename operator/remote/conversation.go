@@ -117,7 +117,7 @@ func (c *Conversation) Commit(ctx context.Context, dropped ...tree.Generation) e
 	if c.Finish(); c.savepoint == 0 {
 		return c.broken
 	}
-	return c.perform(ctx, &Request{Commit: &Commit{dropped}}, true)
+	return c.perform(ctx, &Request{Commit: &Commit{Dropped: dropped}}, true)
 }
 
 // perform makes a request whose answer has no rows.

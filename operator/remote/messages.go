@@ -35,6 +35,10 @@ type Statement struct {
 	Start int64 `json:"start"`
 	// InTransaction keeps writes for Commit. Otherwise each commits before it answers.
 	InTransaction bool `json:"in_transaction,omitempty"`
+	// Needs lists batches that the statement must see. A replica that lacks one waits briefly, and then answers Behind.
+	Needs []Position `json:"needs,omitempty"`
+	// Acks is how many replicas, this one included, must hold a commit before it is acknowledged. Zero means one.
+	Acks int `json:"acks,omitempty"`
 }
 
 // Query is a fetch as an operator receives it.
@@ -67,6 +71,8 @@ type Truncation struct {
 type Commit struct {
 	// Dropped lists the tables that the transaction dropped, and whose writes are therefore not wanted.
 	Dropped []tree.Generation `json:"dropped,omitempty"`
+	// Acks is as a Statement's.
+	Acks int `json:"acks,omitempty"`
 }
 
 // Savepoint is a state of a transaction's writes on one operator. The zero Savepoint is that of no writes.
@@ -108,6 +114,8 @@ type Outcome struct {
 	Affected int64 `json:"affected,omitempty"`
 	// Drawn is the last number that a write drew for each serial column.
 	Drawn map[tree.AttrID]int64 `json:"drawn,omitempty"`
+	// Committed is the batch that the request made, if it made one. It also comes with an error that follows the commit.
+	Committed Position `json:"committed,omitzero"`
 	// Bytes answers a Measure.
 	Bytes int64 `json:"bytes,omitempty"`
 	// Receipt answers LastReceipt, and an Ingest that is Repeated.

@@ -14,6 +14,7 @@ import (
 // Session is the operator's state for one conversation. One goroutine calls it.
 type Session interface {
 	// Answer carries out a request. The inputs of a query read from the stream, each once and in their order.
+	// An error that may follow a commit must be 08007: after any other, a write may be sent to another replica.
 	Answer(ctx context.Context, request *Request, out *Output) (Outcome, error)
 	// Finish ends the statement.
 	Finish()

@@ -23,11 +23,29 @@ func NewOrigin() Origin { return Origin(rand.Text()) }
 // Vector says how many batches of each origin have been applied.
 type Vector map[Origin]int64
 
-// Stamp is a reading of a hybrid clock: microseconds since 1970, but later than every stamp before it.
+// Stamp is a reading of a hybrid clock: microseconds since 1970, but later than the stamps that were seen before it.
 type Stamp int64
 
+// maxDrift is how far a stamp may be ahead of the wall clock and still be followed. One that is further comes from a clock that is or was wrong.
+const maxDrift = time.Minute
+
+func (s Stamp) believable(now time.Time) bool { return s <= Stamp(now.Add(maxDrift).UnixMicro()) }
+
 // Next is the stamp that follows s when the wall clock reads now.
-func (s Stamp) Next(now time.Time) Stamp { return max(s+1, Stamp(now.UnixMicro())) }
+func (s Stamp) Next(now time.Time) Stamp {
+	if !s.believable(now) {
+		s = 0
+	}
+	return max(s+1, Stamp(now.UnixMicro()))
+}
+
+// Seeing is the clock's reading after a peer's stamp has arrived.
+func (s Stamp) Seeing(peer Stamp, now time.Time) Stamp {
+	if !peer.believable(now) {
+		return s
+	}
+	return max(s, peer)
+}
 
 // Batch is applied whole or not at all. An origin's batches count from 1, without gaps.
 type Batch struct {
@@ -56,8 +74,8 @@ type Effect struct {
 	Answer *Answer
 }
 
-// Column is a column as the batch's writer knew it.
+// Column is a column as the batch's writer knew it. Its JSON form is stored.
 type Column struct {
-	ID   tree.AttrID
-	Type types.Type
+	ID   tree.AttrID `json:"id"`
+	Type types.Type  `json:"type"`
 }

@@ -20,6 +20,9 @@ const (
 // RowID is the identity of an origin's nth row.
 func RowID(slot, n int64) int64 { return slot<<counterBits | n }
 
+// SplitRowID undoes RowID.
+func SplitRowID(id int64) (slot, n int64) { return id >> counterBits, id & (MaxRows - 1) }
+
 // OriginRows gives the first and the last identity of the origin that numbered a row.
 func OriginRows(id int64) (first, last int64) { return id &^ (MaxRows - 1), id | (MaxRows - 1) }
 

@@ -37,6 +37,9 @@ func (tx *transaction) addFree(e batch.Effect, skip func(at int, before int64, d
 			chunk, err = tx.withoutDuplicates(r.table(), chunk, func(at int, duplicate *pgerr.Error) error { return skip(at, before, duplicate) })
 		}
 		if before, added = before+int64(len(given)), added+int64(len(chunk)); err == nil {
+			err = tx.logRows(r.table(), chunk)
+		}
+		if err == nil {
 			err = r.route(chunk)
 		}
 		if err == nil && (tx.job.careful || r.rows >= maxWaitingRows || r.size >= maxWaitingBytes) {

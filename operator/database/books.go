@@ -22,8 +22,8 @@ var (
 	tableBook    = book("tables", text("generation"), text("description"))
 	segmentBook  = book("segments", text("generation"), text("description"))
 	counterBook  = book("counters", text("generation"), text("column_id"), integer("next"))
-	originBook   = book("origins", text("origin"), integer("sequence"), integer("stamp"))
-	logBook      = book("log", integer("origin_slot"), integer("sequence"), integer("stamp"), text("effects"), binary("rows"))
+	originBook   = book("origins", text("origin"), integer("sequence"), integer("last_row"), integer("floor"), integer("changed"))
+	logBook      = book("log", integer("origin_slot"), integer("sequence"), integer("stamp"), text("effects"))
 
 	versionQuery = func() *tree.Rel {
 		scan := databaseBook.Scan()
@@ -50,12 +50,15 @@ func claim(w store.Writer, owner string) error {
 		return err
 	}
 	if !exists {
-		for _, t := range []store.Table{databaseBook, tableBook, segmentBook, counterBook, originBook, logBook, receiptBook} {
+		for _, t := range []store.Table{databaseBook, tableBook, segmentBook, counterBook, originBook, logBook, partBook, versionBook, receiptBook} {
 			if err := w.CreateTable(t); err != nil {
 				return err
 			}
 		}
 		if err := w.CreateIndex(receiptBook.Name, receiptIndex); err != nil {
+			return err
+		}
+		if err := w.CreateIndex(partBook.Name, partKey); err != nil {
 			return err
 		}
 		return saveHead(w, owner, &catalog{})

@@ -2,7 +2,6 @@ package database
 
 import (
 	"context"
-	"time"
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
@@ -40,7 +39,7 @@ func (db *Database) Commit(ctx context.Context, changes ...Change) error {
 		return nil
 	}
 	return db.shared(ctx, func(tx *transaction) error {
-		b := tx.author.nextBatch(time.Now())
+		b := tx.nextBatch()
 		for _, c := range changes {
 			if err := tx.follow(c.Table, extended); err != nil {
 				return err
@@ -97,34 +96,4 @@ func (tx *transaction) identified(c Change) rows.Source {
 			return whole, nil
 		}), nil
 	}
-}
-
-func (tx *transaction) apply(b batch.Batch) (err error) {
-	outcomes := make([]outcome, len(b.Effects))
-	for i, e := range b.Effects {
-		if outcomes[i], err = tx.applyEffect(e); err != nil {
-			return err
-		}
-	}
-	return tx.record(b, outcomes)
-}
-
-func (tx *transaction) applyEffect(e batch.Effect) (o outcome, err error) {
-	o = outcome{Generation: e.Generation, Truncated: e.Truncate, Partitions: e.Partitions, Discarded: e.Discard}
-	if e.Discard {
-		return o, tx.dropTable(tx.catalog.tables[e.Generation])
-	}
-	if e.Truncate {
-		err = tx.truncate(tx.catalog.tables[e.Generation])
-	}
-	if err == nil && e.Partitions != nil {
-		err = tx.dropPartitions(tx.catalog.tables[e.Generation], e.Partitions)
-	}
-	if err == nil {
-		o.Removed, err = tx.remove(e)
-	}
-	if err == nil {
-		o.Added, err = tx.add(e)
-	}
-	return o, err
 }

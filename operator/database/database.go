@@ -26,6 +26,8 @@ type Database struct {
 	reshapes reshapes
 	counters counters
 	effort   effort
+	progress atomic.Pointer[progress]
+	keep     atomic.Bool
 	// linger is how many nanoseconds a batch waits for others to share its commit.
 	linger atomic.Int64
 
@@ -43,6 +45,7 @@ func Open(ctx context.Context, s store.Store, owner string) (*Database, error) {
 	db := &Database{store: s, traits: s.Traits(), owner: owner, jobs: make(chan *job), stopped: make(chan struct{})}
 	db.life, db.end = context.WithCancel(context.Background())
 	db.unsure.Store(true) // so the first transaction reads the books
+	db.progress.Store(&progress{passed: make(chan struct{})})
 	go db.serve()
 	if err := db.alone(ctx, func(*transaction) error { return nil }); err != nil {
 		return nil, errors.Join(err, db.Close())

@@ -63,7 +63,7 @@ func (db *Database) affect(ctx context.Context, e batch.Effect) error {
 }
 
 func (tx *transaction) applyAlone(e batch.Effect) error {
-	b := tx.author.nextBatch(time.Now())
+	b := tx.nextBatch()
 	b.Effects = []batch.Effect{e}
 	return tx.apply(b)
 }
@@ -101,6 +101,13 @@ func (tx *transaction) dropTable(t *table) error {
 	}
 	delete(tx.edit().tables, t.generation())
 	if err := erase(tx, tableBook, t.generation()); err != nil {
+		return err
+	}
+	updated, err := tx.updatedRows(t)
+	if err != nil {
+		return err
+	}
+	if err := tx.forgetVersions(updated); err != nil {
 		return err
 	}
 	if err := tx.dropReceipts(t.generation()); err != nil {

@@ -2,7 +2,6 @@ package database
 
 import (
 	"context"
-	"time"
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
@@ -88,8 +87,11 @@ func (tx *transaction) ingest(in Intake, taken *Taken, earlier rows.Row) error {
 			return values, nil
 		}), nil
 	}})
-	var err error
-	a := &tx.author
+	b, a := tx.nextBatch(), &tx.author
+	err := tx.logEffect(batch.Target{Generation: e.Generation, Partitioning: e.Partitioning}, tx.draft.removed)
+	if err != nil {
+		return err
+	}
 	taken.Origin, taken.FirstRow = a.origin, batch.RowID(a.slot, a.row+1)
 	taken.Stored, err = tx.addFree(e, func(at int, _ int64, duplicate *pgerr.Error) error {
 		return taken.Duplicates.Add(current[at][width].Int(), duplicate)
@@ -99,11 +101,12 @@ func (tx *transaction) ingest(in Intake, taken *Taken, earlier rows.Row) error {
 			e.Answer = &taken.Answer
 			err = tx.saveReceipt(e, earlier)
 		}
+		if answer := portable(taken.Answer); err == nil {
+			err = tx.draft.write(batch.Step{Kind: batch.Answered, Answer: &answer})
+		}
 	}
 	if err != nil {
 		return err
 	}
-	b := tx.author.nextBatch(time.Now())
-	b.Effects = []batch.Effect{e}
 	return tx.record(b, []outcome{{Generation: e.Generation, Added: taken.Stored}})
 }

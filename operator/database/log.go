@@ -2,9 +2,7 @@ package database
 
 import (
 	"encoding/json"
-	"time"
 
-	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
@@ -13,8 +11,8 @@ import (
 	"tributary/operator/store"
 )
 
-// No replica reads a sole operator's log, so it keeps no rows, and only the last logKept
-// records. The older ones go logStride at a time.
+// The log has a record of each of the last logKept batches, for people to read. The older ones go logStride at a time.
+// What replicas read is in the book of parts.
 const logKept, logStride = 4096, 256
 
 // author is this process as the origin of batches. It enters the books with its first one.
@@ -36,19 +34,13 @@ type outcome struct {
 	Added      int64           `json:"added,omitempty"`
 }
 
-func newAuthor(r store.Reader) (author, error) {
-	a := author{origin: batch.NewOrigin()}
-	origins, err := last(r, originBook)
+func (tx *transaction) newAuthor() (author, error) {
+	o, err := tx.enroll(batch.NewOrigin())
 	if err != nil {
-		return a, err
+		return author{}, err
 	}
-	for _, row := range origins {
-		a.slot = identity(row)
-	}
-	if a.slot++; a.slot >= batch.MaxSlots {
-		return a, pgerr.New(pgerr.ProgramLimitExceeded, "the database has been written by %d processes, which is the most", a.slot)
-	}
-	records, err := last(r, logBook)
+	a := author{origin: o.name, slot: o.slot}
+	records, err := last(tx, logBook)
 	for _, row := range records {
 		a.position, a.stamp = identity(row), batch.Stamp(row[2].Int())
 	}
@@ -62,21 +54,29 @@ func last(r store.Reader, in store.Table) ([]rows.Row, error) {
 	return store.Collect(r, scan.Sorted([]tree.SortKey{newest}).Limited(tree.Int8(1), nil))
 }
 
-func (a *author) nextBatch(now time.Time) batch.Batch {
-	a.sequence, a.stamp = a.sequence+1, a.stamp.Next(now)
-	return batch.Batch{Origin: a.origin, Sequence: a.sequence, Stamp: a.stamp}
+// first gives a book's first rows.
+func first(r store.Reader, in store.Table, count int64) ([]rows.Row, error) {
+	scan := in.Scan()
+	return store.Collect(r, scan.Sorted([]tree.SortKey{{Expr: scan.Columns[len(in.Columns)].Ref()}}).Limited(tree.Int8(count), nil))
 }
 
-func (tx *transaction) record(b batch.Batch, outcomes []outcome) error {
+// count enters an origin's next batch in the vector and the log. By then the origin had used the counters up to lastRow.
+func (tx *transaction) count(slot int64, stamp batch.Stamp, lastRow int64, outcomes []outcome) error {
 	effects, err := json.Marshal(outcomes)
 	if err != nil {
 		return err
 	}
-	a := &tx.author
+	o, a := tx.origins.bySlot[slot], &tx.author
+	if o.sequence, o.row = o.sequence+1, max(o.row, lastRow); !tx.keep {
+		o.floor = o.sequence
+	}
+	for _, each := range outcomes {
+		o.changed += max(each.Added, each.Removed)
+	}
+	tx.setOrigin(o)
 	a.position++
 	tx.records = append(tx.records, rows.Row{
-		types.NewInt(a.slot), types.NewInt(b.Sequence), types.NewInt(int64(b.Stamp)), types.NewStr(string(effects)),
-		types.Null, types.NewInt(a.position),
+		types.NewInt(slot), types.NewInt(o.sequence), types.NewInt(int64(stamp)), types.NewStr(string(effects)), types.NewInt(a.position),
 	})
 	if a.position <= logKept || a.position%logStride != 0 {
 		return nil
@@ -85,30 +85,27 @@ func (tx *transaction) record(b batch.Batch, outcomes []outcome) error {
 	for i := range old {
 		old[i] = a.position - logKept - int64(i)
 	}
-	_, err = tx.Delete(logBook, old)
+	if err := tx.saveRecords(); err != nil {
+		return err
+	}
+	_, err = tx.Delete(bare(logBook.Name), old)
 	return err
 }
 
-// saveLog writes the transaction's records, and the vector that counts them.
-func (tx *transaction) saveLog() error {
-	if len(tx.records) == 0 {
-		return nil
+func (tx *transaction) saveRecords() (err error) {
+	if len(tx.records) > 0 {
+		err, tx.records = tx.Insert(logBook, tx.records), nil
 	}
-	if err := tx.Insert(logBook, tx.records); err != nil {
-		return err
-	}
-	a := tx.author
-	return tx.Put(originBook, rows.Row{
-		types.NewStr(string(a.origin)), types.NewInt(a.sequence), types.NewInt(int64(a.stamp)), types.NewInt(a.slot),
-	})
+	return err
 }
 
-// Vector says which batches the snapshot holds.
-func (s *Snapshot) Vector() (batch.Vector, error) {
-	origins, err := store.Collect(s.reader, originBook.Scan())
-	vector := make(batch.Vector, len(origins))
-	for _, row := range origins {
-		vector[batch.Origin(row[0].Str())] = row[1].Int()
+// saveLog writes the transaction's records and parts, and the vector that counts them.
+func (tx *transaction) saveLog() error {
+	if err := tx.saveRecords(); err != nil {
+		return err
 	}
-	return vector, err
+	if err := tx.saveParts(); err != nil {
+		return err
+	}
+	return tx.saveOrigins()
 }

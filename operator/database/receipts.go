@@ -19,7 +19,7 @@ const (
 	receiptsKept, receiptStride = 1_000_000, 256
 )
 
-// The identity of a lasting receipt is the position in the log of its source's first batch. Those of the others count from passingReceipts.
+// The identity of a lasting receipt is an ID, like a table's. Those of the others count from passingReceipts.
 const passingReceipts = 1 << 60
 
 // The columns of the book of receipts.
@@ -102,15 +102,17 @@ func (s *Snapshot) Receipt(g tree.Generation, source string) (batch.Receipt, err
 	return answerOf(row).Receipt, err
 }
 
-// saveReceipt writes an effect's answer in place of the source's earlier one, which may be nil. Its batch is the next in the log.
+// saveReceipt writes an effect's answer in place of the source's earlier one, which may be nil.
 func (tx *transaction) saveReceipt(e batch.Effect, earlier rows.Row) error {
-	a, id := e.Answer, tx.author.position+1
+	a, id := e.Answer, int64(0)
 	switch {
 	case !a.Lasting:
 		tx.receipts.newest++
 		id = tx.receipts.newest
 	case earlier != nil && identity(earlier) < passingReceipts:
 		id, earlier = identity(earlier), nil
+	default:
+		id = tx.newID()
 	}
 	if earlier != nil {
 		if _, err := tx.Delete(receiptBook, []int64{identity(earlier)}); err != nil {

@@ -8,6 +8,7 @@ import (
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
 	"tributary/operator/batch"
+	"tributary/operator/partition"
 )
 
 var errConcurrentUpdate = pgerr.New(pgerr.SerializationFailure, "could not serialize access due to concurrent update")
@@ -17,8 +18,8 @@ func errRedefined(t *table) error {
 		WithHint("The statement might succeed if retried.")
 }
 
-// remove deletes an effect's rows, each of which must still be as it was read.
-func (tx *transaction) remove(e batch.Effect) (int64, error) {
+// remove deletes an effect's rows, each of which must still be as it was read, and gives the segments that held them.
+func (tx *transaction) remove(e batch.Effect) (count int64, near []partition.Key, err error) {
 	t := tx.catalog.tables[e.Generation]
 	// A writer that did not read every column as it now is would lose what it missed.
 	current := len(e.Columns) == len(t.Names)
@@ -27,7 +28,7 @@ func (tx *transaction) remove(e batch.Effect) (int64, error) {
 		positions[i] = t.Definition.Position(c.ID)
 		current = current && positions[i] >= 0 && t.column(positions[i]).Type.Equal(c.Type)
 	}
-	return tx.each(e.Removed, func(chunk []rows.Row) error {
+	count, err = tx.each(e.Removed, func(chunk []rows.Row) error {
 		if !current {
 			return errRedefined(t)
 		}
@@ -40,9 +41,13 @@ func (tx *transaction) remove(e batch.Effect) (int64, error) {
 			if err := tx.removeFrom(t, t.segment(id), bySegment[id], positions); err != nil {
 				return err
 			}
+			if key := t.segment(id).key(); !slices.Contains(near, key) {
+				near = append(near, key)
+			}
 		}
 		return nil
 	})
+	return count, near, err
 }
 
 func (tx *transaction) removeFrom(t *table, s *segment, removals []rows.Row, positions []int) error {
@@ -65,6 +70,7 @@ func (tx *transaction) removeFrom(t *table, s *segment, removals []rows.Row, pos
 		if batch.Fingerprint(values) != expected[identity(deleted[i])] {
 			return errConcurrentUpdate
 		}
+		tx.draft.removed.Add(identity(deleted[i]))
 	}
 	return nil
 }

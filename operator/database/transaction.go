@@ -15,6 +15,12 @@ type state struct {
 	catalog  *catalog
 	author   author
 	receipts receiptAges
+	origins  origins
+	kept     extent
+	// latest is the last batch that this process made.
+	latest batch.Mark
+	// versioned is false only if the book of versions is empty.
+	versioned bool
 }
 
 // transaction works on a copy of the state, which a commit makes the database's.
@@ -29,10 +35,18 @@ type transaction struct {
 	reshaped []part
 	records  []rows.Row
 	written  int64
+
+	// keep says that the log keeps the parts of this transaction's batches.
+	keep  bool
+	parts []rows.Row
+	// moved holds the slots of the origins that have changed.
+	moved   map[int64]bool
+	draft   draft
+	doubles []double
 }
 
 func (db *Database) transact(ctx context.Context, work func(*transaction) error) error {
-	tx := &transaction{state: db.state, traits: db.traits}
+	tx := &transaction{state: db.state, traits: db.traits, keep: db.keep.Load()}
 	committing := false
 	db.effort.begin()
 	defer db.effort.end()
@@ -63,6 +77,7 @@ func (db *Database) transact(ctx context.Context, work func(*transaction) error)
 	if err == nil {
 		db.state = tx.state
 		db.catalog.Store(tx.catalog)
+		db.publish(tx.moved != nil || db.unsure.Load())
 	}
 	db.unsure.Store(err != nil)
 	db.reshapes.end(tx.reshaped)
@@ -79,7 +94,17 @@ func (tx *transaction) readBooks(owner string) (err error) {
 	if tx.receipts, err = readReceiptAges(tx); err != nil {
 		return err
 	}
-	tx.author, err = newAuthor(tx)
+	if tx.origins, err = readOrigins(tx); err != nil {
+		return err
+	}
+	if tx.kept, err = readExtent(tx, tx.kept.end); err != nil {
+		return err
+	}
+	some, err := first(tx, versionBook, 1)
+	if tx.versioned = len(some) > 0; err != nil {
+		return err
+	}
+	tx.author, err = tx.newAuthor()
 	return err
 }
 

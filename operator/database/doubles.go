@@ -72,9 +72,6 @@ func (tx *transaction) removeDoubles() error {
 		if err := tx.logEffect(target, &gone); err != nil {
 			return err
 		}
-		if err := tx.settleKeys(d.generation); err != nil {
-			return err
-		}
 		if err := tx.record(b, []outcome{{Generation: d.generation, Removed: removed}}); err != nil {
 			return err
 		}

@@ -1,8 +1,11 @@
 package database
 
 import (
+	"slices"
+
 	"tributary/dialect/rows"
 	"tributary/operator/batch"
+	"tributary/operator/partition"
 )
 
 // apply applies and records the batch that nextBatch began.
@@ -39,9 +42,6 @@ func (tx *transaction) applyEffect(e batch.Effect) (o outcome, err error) {
 	if err == nil {
 		err = tx.forgetVersionsOf(t, removed)
 	}
-	if err == nil {
-		err = tx.settleKeys(e.Generation)
-	}
 	return o, err
 }
 
@@ -58,7 +58,17 @@ func (tx *transaction) dropWhole(t *table, target batch.Target) error {
 			}
 		}
 	}
-	switch err := tx.dropAside(t, target, tx.draft.removed); {
+	err = eachAside(tx, t, func(home partition.Key, whole []rows.Row) error {
+		if !target.Truncated && !target.Discarded && !slices.Contains(target.Partitions, home) {
+			return nil
+		}
+		taken, err := tx.takeAside(target.Generation, identities(whole))
+		for _, id := range taken {
+			tx.draft.removed.Add(id)
+		}
+		return err
+	})
+	switch {
 	case err != nil:
 		return err
 	case target.Discarded:

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"slices"
 
 	"tributary/dialect/datetime"
@@ -51,16 +52,24 @@ func (tx *transaction) takeRows(t *table, near []partition.Key, wanted *batch.Se
 			for _, row := range deleted {
 				wanted.Remove(identity(row))
 			}
-			if len(deleted) > 0 { // the next rows are likely to lie there too
-				order[0], order[at] = order[at], order[0]
-				ids = slices.DeleteFunc(ids, func(id int64) bool { return !wanted.Has(id) })
+			if len(deleted) == 0 {
+				continue
 			}
+			if err := tx.vacated(t.generation(), identities(deleted)); err != nil {
+				return err
+			}
+			order[0], order[at] = order[at], order[0] // the next rows are likely to lie there too
+			ids = slices.DeleteFunc(ids, func(id int64) bool { return !wanted.Has(id) })
 		}
-		if err := tx.job.ctx.Err(); err != nil {
+		taken, err := tx.takeAside(t.generation(), ids)
+		if err = cmp.Or(err, tx.job.ctx.Err()); err != nil {
 			return err
 		}
+		for _, id := range taken {
+			wanted.Remove(id)
+		}
 	}
-	return tx.takeAside(t, wanted)
+	return nil
 }
 
 // removeRows removes rows for good, wherever they are, and gives how many there were. Of what the target's
@@ -108,6 +117,9 @@ func (tx *transaction) dropIfGone(g tree.Generation, s *segment, gone *batch.Set
 	for id := range held.All() {
 		gone.Remove(id)
 	}
+	if err := tx.vacatedAll(g); err != nil {
+		return err
+	}
 	t := tx.catalog.tables[g]
 	if s.Range != nil {
 		return tx.dropPartitions(t, []partition.Key{s.key()})
@@ -131,9 +143,7 @@ func (tx *transaction) addRows(target batch.Target, whole []rows.Row) error {
 	if whole, err = conformer(target.Columns, r.table().Definition)(whole); err != nil {
 		return err
 	}
-	if whole, err = tx.admit(r.table(), target.Partitioning, whole); err != nil {
-		return err
-	}
+	r.accepted = true
 	if err := r.route(whole); err != nil {
 		return err
 	}

@@ -4,9 +4,11 @@ import (
 	"slices"
 	"time"
 
+	"tributary/dialect/rows"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
 	"tributary/operator/batch"
+	"tributary/operator/partition"
 	"tributary/operator/store"
 )
 
@@ -152,10 +154,21 @@ func (r *replay) endEffect() error {
 		return nil
 	}
 	r.change()
-	if err := tx.settleKeys(g); err != nil || !r.target.Discarded {
+	if !r.target.Discarded {
+		return nil
+	}
+	return tx.dropIfEmpty(tx.catalog.tables[g])
+}
+
+func (tx *transaction) dropIfEmpty(t *table) error {
+	aside := false
+	err := eachAside(tx, t, func(partition.Key, []rows.Row) error {
+		aside = true
+		return nil
+	})
+	if err != nil || aside {
 		return err
 	}
-	t := tx.catalog.tables[g]
 	for _, s := range t.segments {
 		if some, err := store.Collect(tx, bare(s.Name).Scan().Limited(tree.Int8(1), nil)); err != nil || len(some) > 0 {
 			return err

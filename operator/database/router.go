@@ -32,6 +32,8 @@ type router struct {
 	rows, size int
 	// baseEmpty says that no key need be looked for in the base table.
 	baseEmpty bool
+	// accepted says that another replica has accepted the rows, so that a key cannot refuse them.
+	accepted bool
 }
 
 // lane holds the rows that wait for one segment.
@@ -123,16 +125,23 @@ func (r *router) laneOf(row rows.Row) (*lane, error) {
 func (r *router) flush() error {
 	t := r.table()
 	for _, l := range r.waiting {
-		if err := r.checkRivals(t, l); err != nil {
-			return err
-		}
-		if err := r.tx.Insert(t.physical(l.segment), l.rows); err != nil {
+		if err := r.store(t, l); err != nil {
 			return err
 		}
 		l.rows = nil
 	}
 	r.waiting, r.rows, r.size = r.waiting[:0], 0, 0
 	return nil
+}
+
+func (r *router) store(t *table, l *lane) error {
+	if r.accepted {
+		return r.tx.admit(r.generation, l.segment, l.rows)
+	}
+	if err := r.checkRivals(t, l); err != nil {
+		return err
+	}
+	return r.tx.Insert(t.physical(l.segment), l.rows)
 }
 
 // checkRivals looks for a lane's keys in the other segments that could hold them.

@@ -12,14 +12,16 @@ import (
 
 // WriteDealt runs an insert of which each row goes to one of the write's clusters: that at the position which place
 // gives. The rows are computed first, so that a cluster which gets none is neither asked nor part of the transaction.
-func (s *Statement) WriteDealt(p *plan.Plan, o WriteOptions, place func(rows.Row) int) (Written, error) {
-	r := s.newRun()
-	defer r.close()
-	defer r.finishPinned()
+func (s *Statement) WriteDealt(p *plan.Plan, o WriteOptions, place func(rows.Row) int) (written Written, err error) {
+	err = s.writing(targetOf(p.Fetches[len(p.Fetches)-1]), o.Copied, func(r *run) (err error) {
+		written, err = r.writeDealt(p, o.Alone, place)
+		return err
+	})
+	return written, err
+}
+
+func (r *run) writeDealt(p *plan.Plan, alone bool, place func(rows.Row) int) (Written, error) {
 	earlier, write := p.Fetches[:len(p.Fetches)-1], *p.Fetches[len(p.Fetches)-1]
-	if o.Copied != nil {
-		r.inputs[plan.Copied] = once(o.Copied)
-	}
 	err := r.connect(earlier)
 	if err == nil {
 		err = r.spool(earlier)
@@ -38,7 +40,7 @@ func (s *Statement) WriteDealt(p *plan.Plan, o WriteOptions, place func(rows.Row
 	r.finishPinned()
 	r.hangUp()
 	clear(r.lines)
-	written, err := r.write(&plan.Plan{Fetches: []*plan.Fetch{&write}, Final: p.Final}, WriteOptions{Alone: o.Alone})
+	written, err := r.write(&plan.Plan{Fetches: []*plan.Fetch{&write}, Final: p.Final}, alone)
 	if err != nil && len(write.Clusters) > 1 {
 		// It counts only one cluster's rows.
 		e := *pgerr.From(err)

@@ -61,9 +61,9 @@ func (r *run) collect(f *plan.Fetch, cluster string, into *spool.Spool) error {
 	l := r.lineOf(f, cluster)
 	l.Lock()
 	defer l.Unlock()
-	result, err := l.ask(r.env.Context, r.request(f, cluster))
+	result, reader, err := r.ask(f, cluster)
 	if err == nil {
-		err = rows.Each(result, into.Append)
+		err = rows.Each(reader, into.Append)
 	}
 	if err != nil {
 		return err
@@ -86,7 +86,7 @@ func (r *run) collect(f *plan.Fetch, cluster string, into *spool.Spool) error {
 func (r *run) stream(f *plan.Fetch) (rows.Reader, error) {
 	results := make([]rows.Reader, len(f.Clusters))
 	err := r.together(len(results), func(i int) (err error) {
-		results[i], err = r.lineOf(f, f.Clusters[i]).ask(r.env.Context, r.request(f, f.Clusters[i]))
+		_, results[i], err = r.ask(f, f.Clusters[i])
 		return err
 	})
 	if err != nil {

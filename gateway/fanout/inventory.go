@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"tributary/gateway/replicas"
 	"tributary/ledger"
 	"tributary/operator/remote"
 )
@@ -19,6 +20,7 @@ type Holding struct {
 }
 
 // Inventory asks the clusters at once what they have, and gives a holding for each, in their order.
+// An operator speaks for its own cluster, and the freshest replica for any other.
 func (n *Network) Inventory(ctx context.Context, view *ledger.View, clusters []string, s remote.Survey) []Holding {
 	holdings := make([]Holding, len(clusters))
 	var asking sync.WaitGroup
@@ -26,12 +28,14 @@ func (n *Network) Inventory(ctx context.Context, view *ledger.View, clusters []s
 		h := &holdings[i]
 		h.Cluster = cluster
 		asking.Go(func() {
-			h.Err = guarded(func() (err error) {
-				if h.Operator, err = OperatorOf(view, cluster); err == nil {
-					h.Inventory, err = n.Operators.Inventory(ctx, h.Operator, s)
+			want := replicas.Want{Cluster: cluster, Database: s.Database, Holder: n.Replicas.Self(), Insist: true}
+			h.Err = n.Replicas.Any(ctx, n.Operators, view, want, func(client remote.Client, operator ledger.Node) error {
+				found, err := client.Inventory(ctx, operator, s)
+				if err == nil || len(found.Tables) >= len(h.Tables) {
+					h.Operator, h.Inventory = operator, found
 				}
 				return err
-			})()
+			})
 		})
 	}
 	asking.Wait()

@@ -6,6 +6,8 @@
 // spooled; the last streams, with back-pressure, if the final query reads it once.
 // A transaction keeps the conversations on which it has written. What is read on
 // those is always spooled, so that an open portal never blocks the next statement.
+//
+// When a replica fails a statement before the client has had a row, the whole plan runs again without that replica.
 package fanout
 
 import (
@@ -16,6 +18,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/tree"
+	"tributary/gateway/replicas"
 	"tributary/internal/engine"
 	"tributary/internal/spool"
 	"tributary/ledger"
@@ -25,6 +28,7 @@ import (
 // Network is a node's means to run plans.
 type Network struct {
 	Operators remote.Client
+	Replicas  *replicas.Watcher
 	Engine    *engine.Engine
 	TempDir   string
 
@@ -34,26 +38,16 @@ type Network struct {
 // NewSpool makes a spool that overflows into the node's folder.
 func (n *Network) NewSpool() *spool.Spool { return spool.New(n.TempDir) }
 
-// OperatorOf chooses who answers for a cluster. Operators do not replicate, so only the first holds its rows.
-func OperatorOf(view *ledger.View, cluster string) (ledger.Node, error) {
-	operators := view.Operators(cluster)
-	if len(operators) == 0 {
-		return ledger.Node{}, pgerr.New(pgerr.CannotConnectNow, "cluster %q is unreachable: it has no operator", cluster)
-	}
-	return operators[0], nil
-}
-
-// Level has each of the clusters bring a table level with this node's ledger. It waits for them all.
+// Level has each of the clusters bring a table level with this node's ledger. It waits for them all,
+// but not for replicas that are away, which follow the ledger by themselves.
 func (n *Network) Level(ctx context.Context, table *tree.TableRef, clusters []string) error {
 	view := n.Operators.Ledger.View()
 	var group errgroup.Group
 	for _, cluster := range clusters {
 		group.Go(guarded(func() error {
-			operator, err := OperatorOf(view, cluster)
-			if err != nil {
-				return err
-			}
-			return n.Operators.Level(ctx, operator, table)
+			return n.Replicas.All(ctx, n.Operators, view, cluster, func(client remote.Client, operator ledger.Node) error {
+				return client.Level(ctx, operator, table)
+			})
 		}))
 	}
 	return group.Wait()

@@ -2,11 +2,14 @@ package fanout
 
 import (
 	"context"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"tributary/dialect/function"
 	"tributary/dialect/rows"
 	"tributary/dialect/tree"
+	"tributary/gateway/replicas"
 	"tributary/internal/engine"
 	"tributary/operator/remote"
 	"tributary/planner/plan"
@@ -26,10 +29,19 @@ type run struct {
 	releases []func()
 	// dealt is set once an insert's rows have been divided among its clusters.
 	dealt *dealt
+	// target is empty for a read.
+	target target
+	// chosen lists the replicas of those clusters that have several, and impatience ends the watch on their silence.
+	chosen     []replicas.Choice
+	impatience []func()
+	// consumed says that a COPY's rows have been opened.
+	consumed atomic.Bool
 
 	mu      sync.Mutex
 	failure error
-	inputs  map[int]engine.Input
+	// blamed is the first replica to fail in a way that another may not.
+	blamed *replicas.Failure
+	inputs map[int]engine.Input
 	// affected counts, by cluster, the rows that were written.
 	affected map[string]int64
 	// drawn is the numbers last drawn for the written table's serial columns.
@@ -57,14 +69,26 @@ type line struct {
 	*remote.Conversation
 	// pinned says that the conversation is the transaction's.
 	pinned bool
+	// movable says that the cluster has other replicas, and that the transaction has no writes on this one.
+	movable bool
 	// unasked counts the plan's fetches that have yet to be sent on it.
 	unasked int
 }
 
-func (l *line) ask(ctx context.Context, q remote.Query) (*remote.Result, error) {
+// commits reports whether a write on the line is committed at once.
+func (l *line) commits() bool { return !l.pinned }
+
+// ask sends a fetch to one of its clusters. The reader is that of the result.
+func (r *run) ask(f *plan.Fetch, cluster string) (*remote.Result, rows.Reader, error) {
+	l, q := r.lineOf(f, cluster), r.request(f, cluster)
 	l.unasked--
 	q.Last = l.unasked == 0 && !l.pinned && q.Write == nil
-	return l.Query(ctx, q)
+	commits := q.Write != nil && l.commits()
+	result, err := l.Query(r.env.Context, q)
+	if err != nil {
+		return nil, nil, r.blame(l, commits, err)
+	}
+	return result, r.watched(l, commits, result), nil
 }
 
 func (s *Statement) newRun() *run {
@@ -78,7 +102,7 @@ func (s *Statement) newRun() *run {
 func (r *run) connect(fetches []*plan.Fetch) error {
 	for _, f := range fetches {
 		r.databases[f.Ref] = r.databaseOf(f)
-		if err := r.connectTo(f.Clusters, r.databases[f.Ref]); err != nil {
+		if err := r.connectTo(f.Clusters, r.databases[f.Ref], f.Write != nil && r.target.blind); err != nil {
 			return err
 		}
 		for _, cluster := range f.Clusters {
@@ -88,22 +112,28 @@ func (r *run) connect(fetches []*plan.Fetch) error {
 	return nil
 }
 
-func (r *run) connectTo(clusters []string, database string) error {
+// connectTo makes the lines that a request needs. Unless it is blind, they must see the connection's earlier writes.
+func (r *run) connectTo(clusters []string, database string, blind bool) (err error) {
 	for _, cluster := range clusters {
-		if r.lines[route{cluster, database}] != nil {
+		at := route{cluster, database}
+		if r.lines[at] != nil {
 			continue
 		}
-		conversation, pinned := r.Transaction.conversations[cluster]
-		if !pinned {
-			operator, err := OperatorOf(r.View, cluster)
-			if err != nil {
-				return err
-			}
-			conversation = r.network.Operators.Converse(operator)
+		var l *line
+		if pinned := r.Transaction.conversations[cluster]; pinned != nil {
+			l = &line{Conversation: pinned, pinned: true, movable: pinned.Savepoint() == 0 && len(r.View.Operators(cluster)) > 1}
+		} else if l, err = r.converse(cluster); err != nil {
+			return err
 		}
-		conversation.Begin(remote.Statement{Database: database, Zone: r.env.Zone.Name(),
-			Now: r.env.Now, Start: r.env.StatementStart, InTransaction: pinned})
-		r.lines[route{cluster, database}] = &line{Conversation: conversation, pinned: pinned}
+		statement := remote.Statement{Database: database, Zone: r.env.Zone.Name(), Now: r.env.Now, Start: r.env.StatementStart, InTransaction: l.pinned}
+		if !blind {
+			statement.Needs = r.Transaction.trail.at(at).batches
+		}
+		if slices.Contains(r.target.clusters, cluster) {
+			statement.Acks = r.Acks
+		}
+		l.Begin(statement)
+		r.lines[at] = l
 	}
 	return nil
 }
@@ -138,6 +168,7 @@ func (r *run) finishPinned() {
 }
 
 func (r *run) close() {
+	r.bePatient()
 	r.cancel()
 	r.hangUp()
 	for _, release := range r.releases {

@@ -67,7 +67,7 @@ func (s *Statement) count(t *tree.TableRef) int64 {
 	var cancel context.CancelFunc
 	env.Context, cancel = context.WithTimeout(env.Context, longestCount)
 	defer cancel()
-	alone := &Statement{Transaction: s.Transaction.network.Begin(), Env: &env, View: s.View, Within: s.Within, leftOut: s.leftOut}
+	alone := &Statement{Transaction: s.Transaction.network.Begin(nil), Env: &env, View: s.View, Within: s.Within, leftOut: s.leftOut}
 	call := tree.GroupCall{Column: tree.Column{ID: 1, Type: types.Int8}, Func: builtin.Fitting("count", nil).Signature()}
 	query := (&tree.Rel{Op: tree.Scan, Table: t}).Grouped(nil, []tree.GroupCall{call})
 	p, err := split.Query(query, split.Context{Network: alone, Env: &env, Pushdown: true})

@@ -6,6 +6,7 @@ import (
 	"tributary/dialect/function"
 	"tributary/dialect/rows"
 	"tributary/dialect/tree"
+	"tributary/gateway/replicas"
 	"tributary/internal/engine"
 	"tributary/ledger"
 	"tributary/planner/plan"
@@ -21,7 +22,11 @@ type Statement struct {
 	Analysis *plan.Analysis
 	// Within, if it is set, confines the statement to some clusters.
 	Within *Confinement
+	// Acks is how many replicas must hold a write that commits at once. Zero means one.
+	Acks int
 
+	// failed lists the replicas that have failed the statement.
+	failed replicas.Failures
 	// leftOut lists the clusters that Subset found unreachable.
 	leftOut []string
 }
@@ -29,6 +34,8 @@ type Statement struct {
 // Confinement is the clusters whose rows a statement may read and write.
 type Confinement struct {
 	Clusters []string
+	// Nodes, if there are any, are the only replicas that it may ask.
+	Nodes []string
 	// Refusal, if it is set, is the error of reading any stored table.
 	Refusal error
 }
@@ -64,7 +71,19 @@ func (s *Statement) Reaches(cluster string) bool {
 // Query runs a plan that writes nothing. Every cluster has answered before it
 // returns, so none that is unreachable goes unnoticed behind a LIMIT.
 func (s *Statement) Query(p *plan.Plan) (rows.Reader, error) {
-	r := s.newRun()
+	for {
+		r := s.newRun()
+		answer, err := r.query(p)
+		if err == nil && len(r.chosen) > 0 {
+			answer, err = r.holdBack(answer)
+		}
+		if err == nil || !r.movesOn() {
+			return answer, err
+		}
+	}
+}
+
+func (r *run) query(p *plan.Plan) (rows.Reader, error) {
 	var result rows.Reader
 	defer func() {
 		if result == nil {

@@ -50,7 +50,7 @@ func (s *Statement) silent(clusters []string, patience time.Duration) (silent []
 	for i, cluster := range clusters {
 		asking.Go(func() {
 			failures[i] = guarded(func() error {
-				alone := &Statement{Transaction: s.Transaction.network.Begin(), Env: &env, View: s.View}
+				alone := &Statement{Transaction: s.Transaction.network.Begin(nil), Env: &env, View: s.View, Within: s.Within}
 				reader, err := alone.Query(&plan.Plan{
 					Fetches: []*plan.Fetch{{Query: tree.OneRow(), Clusters: []string{cluster}}}, Final: &tree.Rel{Op: tree.Input},
 				})

@@ -11,13 +11,14 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/tree"
-	"tributary/ledger"
+	"tributary/gateway/replicas"
 	"tributary/operator/remote"
 )
 
 // Transaction is writes that wait on their operators for a commit, which is atomic on each cluster by itself.
 type Transaction struct {
 	network *Network
+	trail   *Trail
 	// conversations holds, by cluster, those that have writes.
 	conversations map[string]*remote.Conversation
 	// placed lists where it has inserted rows.
@@ -30,9 +31,10 @@ type placement struct {
 	cluster string
 }
 
-// Begin starts a transaction, which costs nothing until it writes.
-func (n *Network) Begin() *Transaction {
-	return &Transaction{network: n, conversations: map[string]*remote.Conversation{}}
+// Begin starts a transaction, which costs nothing until it writes. Its statements see what is
+// on the trail, which may be nil, and it adds what it commits.
+func (n *Network) Begin(trail *Trail) *Transaction {
+	return &Transaction{network: n, trail: trail, conversations: map[string]*remote.Conversation{}}
 }
 
 // Clusters lists by name those that the transaction has written to.
@@ -55,7 +57,7 @@ func (t *Transaction) admit(clusters []string) error {
 }
 
 // pin opens a conversation with each of the clusters that has none yet.
-func (t *Transaction) pin(view *ledger.View, clusters []string) error {
+func (t *Transaction) pin(clusters []string, choose func(cluster string) (replicas.Choice, error)) error {
 	if err := t.admit(clusters); err != nil {
 		return err
 	}
@@ -63,11 +65,11 @@ func (t *Transaction) pin(view *ledger.View, clusters []string) error {
 		if t.conversations[cluster] != nil {
 			continue
 		}
-		operator, err := OperatorOf(view, cluster)
+		choice, err := choose(cluster)
 		if err != nil {
 			return err
 		}
-		t.conversations[cluster] = t.network.Operators.Converse(operator)
+		t.conversations[cluster] = t.network.Operators.Converse(choice.Node)
 	}
 	return nil
 }
@@ -126,6 +128,17 @@ func (t *Transaction) Rollback() {
 	t.placed = nil
 }
 
+// RequireAcks says how many replicas must hold what Commit commits. It fails if a cluster has fewer.
+func (t *Transaction) RequireAcks(acks int) error {
+	for cluster, c := range t.conversations {
+		if err := replicas.CheckAcks(t.network.Operators.Ledger.View(), cluster, acks); err != nil {
+			return err
+		}
+		c.RequireAcks(acks)
+	}
+	return nil
+}
+
 // Commit commits on each cluster. If one of several fails, the error says which applied the writes.
 // Those to tables that the transaction itself has dropped are left out.
 func (t *Transaction) Commit(ctx context.Context, dropped ...tree.Generation) error {
@@ -142,6 +155,9 @@ func (t *Transaction) Commit(ctx context.Context, dropped ...tree.Generation) er
 		})
 	}
 	committing.Wait()
+	for cluster, c := range t.conversations {
+		t.trail.note(t.network.Operators.Ledger.View(), route{cluster, c.Database()}, c)
+	}
 	return account(clusters, failures)
 }
 

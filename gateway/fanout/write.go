@@ -7,6 +7,7 @@ import (
 	"tributary/dialect/rows"
 	"tributary/dialect/schema"
 	"tributary/dialect/tree"
+	"tributary/gateway/replicas"
 	"tributary/internal/engine"
 	"tributary/operator/remote"
 	"tributary/planner/plan"
@@ -30,22 +31,28 @@ type Written struct {
 }
 
 // Write runs a plan whose last fetch is a write to that fetch's clusters.
-func (s *Statement) Write(p *plan.Plan, o WriteOptions) (Written, error) {
-	r := s.newRun()
-	defer r.close()
-	defer r.finishPinned()
-	return r.write(p, o)
+func (s *Statement) Write(p *plan.Plan, o WriteOptions) (written Written, err error) {
+	err = s.writing(targetOf(p.Fetches[len(p.Fetches)-1]), o.Copied, func(r *run) (err error) {
+		written, err = r.write(p, o.Alone)
+		return err
+	})
+	return written, err
 }
 
-func (r *run) write(p *plan.Plan, o WriteOptions) (Written, error) {
+// offer makes a COPY's rows an input.
+func (r *run) offer(copied rows.Reader) {
+	r.inputs[plan.Copied] = engine.Input{Once: true, Open: func() (rows.Reader, error) {
+		r.consumed.Store(true)
+		return copied, nil
+	}}
+}
+
+func (r *run) write(p *plan.Plan, alone bool) (Written, error) {
 	write := p.Fetches[len(p.Fetches)-1]
 	// Nothing may be left that could fail after a commit.
-	err := r.enlist(write.Clusters, o.Alone && (write.Write.Returning == nil || p.Final.Op == tree.Input))
+	err := r.enlist(write.Clusters, alone && (write.Write.Returning == nil || p.Final.Op == tree.Input))
 	if err == nil {
 		err = r.connect(p.Fetches)
-	}
-	if o.Copied != nil {
-		r.inputs[plan.Copied] = once(o.Copied)
 	}
 	// The write waits even for fetches that it does not read, which must not see it.
 	if err == nil {
@@ -89,7 +96,7 @@ func (r *run) enlist(clusters []string, mayCommit bool) error {
 	if mayCommit && len(clusters) == 1 {
 		return nil
 	}
-	return r.Transaction.pin(r.View, clusters)
+	return r.Transaction.pin(clusters, r.choose)
 }
 
 // keep computes a query to its end, and gives rows that outlast the run.
@@ -118,17 +125,18 @@ func (s *Statement) Truncate(t *plan.Truncate, alone bool) error {
 			hosted[cluster] = append(hosted[cluster], table)
 		}
 	}
-	r, clusters := s.newRun(), slices.Sorted(maps.Keys(hosted))
-	defer r.close()
-	defer r.finishPinned()
-	if err := r.enlist(clusters, alone); err != nil {
-		return err
-	}
-	database := r.env.Session.Database()
-	if err := r.connectTo(clusters, database); err != nil {
-		return err
-	}
-	return r.together(len(clusters), func(i int) error {
-		return r.lines[route{clusters[i], database}].Truncate(r.env.Context, remote.Truncation{Tables: hosted[clusters[i]], Restart: t.RestartIdentity})
+	clusters := slices.Sorted(maps.Keys(hosted))
+	return s.writing(target{clusters: clusters, rule: replicas.First}, nil, func(r *run) error {
+		if err := r.enlist(clusters, alone); err != nil {
+			return err
+		}
+		database := r.env.Session.Database()
+		if err := r.connectTo(clusters, database, false); err != nil {
+			return err
+		}
+		return r.together(len(clusters), func(i int) error {
+			l := r.lines[route{clusters[i], database}]
+			return r.blame(l, l.commits(), l.Truncate(r.env.Context, remote.Truncation{Tables: hosted[clusters[i]], Restart: t.RestartIdentity}))
+		})
 	})
 }

@@ -34,7 +34,9 @@ type Request struct {
 	// Arrived is the time of a record that has none, in microseconds since 1970. Zero means now.
 	Arrived int64   `json:"arrived,omitempty"`
 	Receipt Receipt `json:"receipt,omitzero"`
-	Body    Body    `json:"-"`
+	// Acks is how many replicas must hold the rows. Zero means one. A request that needs more is never spooled.
+	Acks int  `json:"-"`
+	Body Body `json:"-"`
 }
 
 // Body opens a JSON object, an array of them or JSON lines, from the start each time.
@@ -65,6 +67,9 @@ type Result struct {
 	// receipt and, if that has the same sequence, the rest is its result.
 	Repeated bool
 	Note     []byte
+	// Doubted says that a replica which fell silent may have stored the request too. Replicas find that out by the source's
+	// last receipt, so a Lasting source must send nothing more, as after any request that it repeated.
+	Doubted bool
 }
 
 // Refusal is why a record was not stored.

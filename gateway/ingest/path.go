@@ -13,6 +13,7 @@ import (
 	"tributary/gateway/ingest/record"
 	"tributary/gateway/ingest/rejected"
 	"tributary/gateway/intake"
+	"tributary/gateway/replicas"
 	"tributary/gateway/session"
 	"tributary/ledger"
 )
@@ -53,6 +54,9 @@ func (p *Path) Store(ctx context.Context, r Request) (result Result, err error) 
 			break
 		}
 	}
+	if result.Doubted = j.doubt != nil; err != nil && result.Doubted {
+		err = j.doubt
+	}
 	p.traffic.count(j, result, err)
 	return result, err
 }
@@ -72,6 +76,9 @@ type job struct {
 	view    *ledger.View
 	table   *schema.Table
 	cluster string
+	// failed lists the replicas that did not take it, and doubt is the error of one that may have.
+	failed replicas.Failures
+	doubt  error
 }
 
 func (j *job) attempt(ctx context.Context) (Result, error) {

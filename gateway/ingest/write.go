@@ -16,6 +16,21 @@ import (
 
 // write stores the records in one commit. If the table may still grow, one that needs it to ends the write with errOutgrown.
 func (j *job) write(ctx context.Context, mayGrow bool) (Result, error) {
+	for {
+		before := len(j.failed)
+		result, err := j.writeOnce(ctx, mayGrow)
+		if len(j.failed) == before {
+			return result, err
+		}
+		if cause := j.failed[before].Err; pgerr.Is(cause, pgerr.TransactionResolutionUnknown) {
+			// The next replica must still have the receipt when it meets that one, however late.
+			j.doubt, j.Receipt.Lasting = cause, true
+		}
+	}
+}
+
+// writeOnce asks one replica.
+func (j *job) writeOnce(ctx context.Context, mayGrow bool) (Result, error) {
 	body, err := j.Body()
 	if err != nil {
 		return Result{}, err
@@ -38,8 +53,9 @@ func (j *job) write(ctx context.Context, mayGrow bool) (Result, error) {
 	if len(first) == 0 && (j.table == nil || j.Receipt.Source == "") {
 		return j.conclude(ctx, fanout.Ingested{Refusals: c.refused})
 	}
+	before := len(j.failed)
 	done, err := j.Gateway.Network.Ingest(ctx, fanout.Ingestion{
-		Table: table, Cluster: j.cluster, Refused: c.refused, Receipt: batch.Receipt(j.Receipt),
+		Table: table, Cluster: j.cluster, Refused: c.refused, Receipt: batch.Receipt(j.Receipt), Acks: j.Acks, Failed: &j.failed,
 		Rows: func() (rows.Reader, error) {
 			return rows.Concat(
 				func() (rows.Reader, error) { return rows.Of(first...), nil },
@@ -51,6 +67,7 @@ func (j *job) write(ctx context.Context, mayGrow bool) (Result, error) {
 		defer done.Refusals.Close()
 		return j.conclude(ctx, done)
 	case c.failure != nil:
+		j.failed = j.failed[:before] // No replica is to blame.
 		return Result{}, c.failure
 	case j.Gateway.View().Dropped(table.Generation) && !pgerr.Is(err, pgerr.TransactionResolutionUnknown):
 		return Result{}, pgerr.New(pgerr.SerializationFailure, "table %q was dropped while rows arrived", j.Table)

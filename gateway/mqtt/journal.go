@@ -33,6 +33,9 @@ type pending struct {
 	// Sequence counts the batches, so that clusters which take turns get them in turn.
 	Sequence int64 `json:"sequence"`
 	Arrived  int64 `json:"arrived"`
+	// Series tells the batch's source from the client's earlier ones, and Alone says that it has no other batch.
+	Series int64 `json:"series,omitempty"`
+	Alone  bool  `json:"alone,omitempty"`
 	mapping.Batch
 }
 

@@ -7,6 +7,7 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/gateway/ingest"
 	"tributary/gateway/ingest/mapping"
+	"tributary/gateway/replicas"
 )
 
 const (
@@ -21,6 +22,7 @@ type subscriber struct {
 	journal  journal
 	sequence int64
 	marks    unconfirmed
+	series   series
 }
 
 // run returns when ctx ends. It is given the first connection, or nil.
@@ -130,14 +132,14 @@ func (s *subscriber) commit(ctx context.Context, p *pending) bool {
 	}
 	s.sequence++
 	p.Sequence = s.sequence
+	s.series.admit(p, replicas.Anywhere(s.node.View()))
 	h := head{Sequence: s.sequence, Marks: s.marks.bytes()}
 	return s.persist(ctx, waiting, func() error { return s.journal.write(h, p) }) && s.finish(ctx, p)
 }
 
 // finish stores a batch that is in the journal.
 func (s *subscriber) finish(ctx context.Context, p *pending) bool {
-	r := ingest.Request{Door: s.door(), User: s.Owner, Arrived: p.Arrived,
-		Receipt: ingest.Receipt{Source: "mqtt\t" + s.Token, Sequence: p.Sequence, Lasting: true}}
+	r := ingest.Request{Door: s.door(), User: s.Owner, Arrived: p.Arrived, Receipt: p.receipt(s.Token)}
 	if !s.persist(ctx, waiting, func() error { return s.keepUnmapped(ctx, r, p.Unmapped) }) {
 		return false
 	}
@@ -145,7 +147,8 @@ func (s *subscriber) finish(ctx context.Context, p *pending) bool {
 		r := r
 		r.Receipt.Source += "\t" + t.Database + "\t" + t.Name
 		stored := s.persist(ctx, waiting, func() error {
-			_, err := s.store(ctx, r, t)
+			result, err := s.store(ctx, r, t)
+			s.series.note(result, err)
 			if err != nil && lasts(err) {
 				return s.keepTable(ctx, r, t, pgerr.From(err))
 			}

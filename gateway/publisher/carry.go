@@ -2,6 +2,7 @@ package publisher
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"slices"
 	"time"
@@ -15,6 +16,9 @@ import (
 // Carry sends each part or spools it. Those that are known to need the spool are written first,
 // and join it last, so that neither a full spool nor a refusal leaves a request half taken.
 func (p *Publisher) Carry(ctx context.Context, parts []ingest.Request) []route.Outcome {
+	if slices.ContainsFunc(parts, func(part ingest.Request) bool { return part.Acks > 1 }) {
+		return route.Direct{Path: p.config.Path}.Carry(ctx, parts)
+	}
 	outcomes, staged := make([]route.Outcome, len(parts)), make([]*entry, len(parts))
 	parts = slices.Clone(parts)
 	var direct []int
@@ -38,7 +42,7 @@ func (p *Publisher) Carry(ctx context.Context, parts []ingest.Request) []route.O
 	// Once a cluster may have its part there is no refusing the request, and the rest is spooled even beyond the limit.
 	begun := slices.ContainsFunc(direct, func(i int) bool { return outcomes[i].MayBeStored() })
 	for _, i := range direct {
-		if err := outcomes[i].Err; err != nil && (unanswered(err) || begun && passing(err)) {
+		if err := outcomes[i].Err; err != nil && (unanswered(err) || begun && ingest.Passing(err)) {
 			staged[i], outcomes[i].Err = p.stage(parts[i], begun)
 			if outcomes[i].Err != nil && pgerr.Is(err, pgerr.TransactionResolutionUnknown) {
 				outcomes[i].Err = fanout.AddDetail(err, pgerr.From(outcomes[i].Err).Message+".")
@@ -87,11 +91,11 @@ func (p *Publisher) send(ctx context.Context, part *ingest.Request) route.Outcom
 	defer p.mu.Unlock()
 	if c := p.cluster(part.Cluster); outcome.Err == nil {
 		c.took(outcome.Result)
-	} else if ctx.Err() == nil && passing(outcome.Err) {
+	} else if ctx.Err() == nil && ingest.Passing(outcome.Err) {
 		c.failed(outcome.Err)
 	}
-	// A receipt whose fate is unknown goes to the spool, and must stay the last of its source.
-	if own && !pgerr.Is(outcome.Err, pgerr.TransactionResolutionUnknown) {
+	// A receipt whose fate is unknown goes to the spool, and must stay the last of its source, as must one that two replicas may have.
+	if own && !outcome.Doubted && !pgerr.Is(outcome.Err, pgerr.TransactionResolutionUnknown) {
 		p.idle = append(p.idle, part.Receipt)
 		part.Receipt = ingest.Receipt{}
 	}
@@ -113,10 +117,19 @@ func (p *Publisher) takeLane() (lane ingest.Receipt) {
 }
 
 func (p *Publisher) stage(part ingest.Request, beyondLimit bool) (*entry, error) {
-	if part.Receipt.Source == "" {
+	switch {
+	case part.Receipt.Source != "":
+	case p.isReplicated(part.Cluster):
+		// Any entry may come to be stored by two replicas, and must then be the last of its source.
+		part.Receipt = ingest.Receipt{Source: "publisher spool " + rand.Text()}
+	default:
 		part.Receipt = ingest.Receipt{Source: fmt.Sprintf("publisher %s spool", p.run), Lasting: true}
 	}
 	return p.folder.stage(part, beyondLimit)
+}
+
+func (p *Publisher) isReplicated(cluster string) bool {
+	return p.config.Replicated != nil && p.config.Replicated(cluster)
 }
 
 // longestYield bounds how long a spooled request waits for the courier to gain on it.

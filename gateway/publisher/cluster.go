@@ -99,12 +99,3 @@ func (c *cluster) failed(err error) {
 func unanswered(err error) bool {
 	return pgerr.Is(err, pgerr.CannotConnectNow) || pgerr.Is(err, pgerr.TransactionResolutionUnknown) || pgerr.Is(err, pgerr.ConnectionFailure)
 }
-
-// passing reports whether the cause of an error lies with a node and not with the request, so that a later try may succeed.
-func passing(err error) bool {
-	switch pgerr.From(err).Code[:2] {
-	case "08", "40", "53", "55", "57", "58":
-		return true
-	}
-	return false
-}

@@ -59,7 +59,7 @@ func (p *Publisher) look(c *cluster) {
 // deliver reports whether the entry has left the spool.
 func (p *Publisher) deliver(c *cluster, e *entry) bool {
 	result, err := p.store(e)
-	stays := err != nil && (passing(err) || p.alive.Err() != nil)
+	stays := err != nil && (ingest.Passing(err) || p.alive.Err() != nil)
 	if err == nil {
 		p.folder.remove(e)
 	} else if !stays {
@@ -71,6 +71,7 @@ func (p *Publisher) deliver(c *cluster, e *entry) bool {
 		c.failed(err)
 	}
 	if stays {
+		e.Receipt.Lasting = e.Receipt.Lasting || pgerr.Is(err, pgerr.TransactionResolutionUnknown) && p.isReplicated(e.Cluster)
 		c.queues[tableOf(e.Request)].retry = time.Now().Add(setback)
 		return false
 	}

@@ -26,7 +26,9 @@ type Config struct {
 	Path ingest.Sink
 	// Reach fails unless a cluster answers.
 	Reach func(ctx context.Context, cluster string) error
-	Log   *slog.Logger
+	// Replicated reports whether a cluster has several operators. If it is nil, none has.
+	Replicated func(cluster string) bool
+	Log        *slog.Logger
 }
 
 // Publisher is a route.Carrier. It is safe for concurrent use.

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"tributary/dialect/pgerr"
@@ -31,7 +32,7 @@ func (s *Service) put(w http.ResponseWriter, r *http.Request, user string) {
 }
 
 func destinationOf(h http.Header) (request ingest.Request, err error) {
-	for _, name := range []string{"dbms", "table", "cluster", "type", "mode", "types"} {
+	for _, name := range []string{"dbms", "table", "cluster", "type", "mode", "types", "ack_replicas"} {
 		if len(h.Values(name)) > 1 {
 			return request, badRequest("the request gives its %s more than once", name)
 		}
@@ -47,6 +48,11 @@ func destinationOf(h http.Header) (request ingest.Request, err error) {
 		return request, statusError{http.StatusUnsupportedMediaType, pgerr.Unsupported("type %q", kind).WithHint("Send JSON, or use tributary load for CSV and Parquet.")}
 	case mode != "" && mode != "streaming" && mode != "file":
 		return request, badRequest("the mode is streaming or file, and not %q", mode)
+	}
+	if text := h.Get("ack_replicas"); text != "" {
+		if request.Acks, err = strconv.Atoi(text); err != nil || request.Acks < 1 {
+			return request, badRequest("the header ack_replicas is a number from 1 up, and not %q", text)
+		}
 	}
 	request.Types, err = declaredTypes(h.Get("types"))
 	return request, err

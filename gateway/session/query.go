@@ -13,7 +13,8 @@ import (
 )
 
 func (x *execution) statement() *fanout.Statement {
-	return &fanout.Statement{Transaction: x.tx.writes, Env: x.env, View: x.against, Within: x.single.Within, Catalog: x.catalog()}
+	return &fanout.Statement{Transaction: x.tx.writes, Env: x.env, View: x.against, Within: x.single.Within, Catalog: x.catalog(),
+		Acks: x.Settings().AckReplicas}
 }
 
 func (x *execution) splitting(s *fanout.Statement) split.Context {

@@ -15,6 +15,7 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/types"
 	"tributary/gateway/catalog"
+	"tributary/gateway/fanout"
 	"tributary/gateway/settings"
 	"tributary/ledger"
 )
@@ -44,6 +45,8 @@ type Session struct {
 	opened int
 	// tx is nil between transactions.
 	tx *transaction
+	// trail is what the session has committed on replicas.
+	trail fanout.Trail
 	// life says which database of its name the session is in, and leave stops it being counted there.
 	life  int
 	leave func()

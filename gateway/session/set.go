@@ -5,6 +5,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
+	"tributary/gateway/fanout"
 	"tributary/planner/plan"
 )
 
@@ -40,6 +41,7 @@ func (x *execution) discard(st *plan.Discard) error {
 		return err
 	}
 	x.settings.ResetAll()
+	x.trail = fanout.Trail{}
 	if _, err := x.closeCursor(""); err != nil {
 		return err
 	}

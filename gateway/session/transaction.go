@@ -53,7 +53,7 @@ func (s *Session) Status() Status {
 // begin gives the transaction, starting an implicit one if there is none.
 func (s *Session) begin() *transaction {
 	if s.tx == nil {
-		s.setTransaction(&transaction{start: s.gateway.Now().UnixMicro(), settings: s.settings.Mark(), writes: s.gateway.Network.Begin()})
+		s.setTransaction(&transaction{start: s.gateway.Now().UnixMicro(), settings: s.settings.Mark(), writes: s.gateway.Network.Begin(&s.trail)})
 	}
 	return s.tx
 }
@@ -109,6 +109,9 @@ func (s *Session) apply(ctx context.Context) error {
 		return err
 	}
 	if err := s.verifyDraft(ctx); err != nil {
+		return err
+	}
+	if err := s.tx.writes.RequireAcks(s.Settings().AckReplicas); err != nil {
 		return err
 	}
 	// From here on a cancel could only leave the outcome unknown.

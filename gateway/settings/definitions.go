@@ -74,6 +74,7 @@ var definitions = []*definition{
 	{name: "TimeZone", initial: "UTC", read: timeZone, reported: true, description: "The zone in which times are read and printed."},
 	{name: Isolation, read: isolation, follows: DefaultIsolation, description: "This transaction's isolation level."},
 	{name: ReadOnly, read: anyBool, follows: DefaultReadOnly, description: "Whether this transaction is read-only."},
+	{name: "tributary.ack_replicas", initial: "1", read: ackReplicas, description: "How many replicas must hold a write before it is acknowledged."},
 	{name: Cluster, read: cluster, description: "The cluster to which inserts go."},
 	{name: "tributary.pushdown", initial: on, read: boolean(func(v *Values, b bool) { v.Pushdown = b }), description: "Whether operators compute what they can."},
 	{name: Subset, initial: off, read: boolean(func(v *Values, b bool) { v.Subset = b }), description: "Whether a query may leave out unreachable clusters."},

@@ -47,6 +47,15 @@ func cluster(v *Values, _, value string) (string, error) {
 	return value, nil
 }
 
+func ackReplicas(v *Values, name, value string) (string, error) {
+	count, err := strconv.ParseInt(strings.TrimSpace(value), 10, 32)
+	if err != nil || count < 1 {
+		return "", invalid(name, value).WithHint("Give a number of replicas, from 1 up.")
+	}
+	v.AckReplicas = int(count)
+	return strconv.Itoa(v.AckReplicas), nil
+}
+
 // choice reads one of several words. Those in unsupported are PostgreSQL's alone.
 func choice(supported []string, unsupported ...string) reader {
 	return func(_ *Values, name, value string) (string, error) {

@@ -33,6 +33,8 @@ type Values struct {
 	Pushdown bool
 	// Subset lets a read leave out the clusters that are unreachable.
 	Subset bool
+	// AckReplicas is how many replicas must hold a write before it is acknowledged.
+	AckReplicas int
 	// ShowNotices and ShowWarnings follow client_min_messages.
 	ShowNotices, ShowWarnings bool
 

@@ -2,6 +2,7 @@ package node
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -58,6 +59,8 @@ type Config struct {
 	GossipPace time.Duration
 	// NoShortPath is the engine's, and lets tests reach DuckDB with few rows.
 	NoShortPath bool
+	// Dial, if it is set, opens the connections to peers, and lets tests cut and freeze them.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
 // complete fills in the defaults, and checks what can be checked before anything is opened.

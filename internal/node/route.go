@@ -1,14 +1,12 @@
 package node
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
 	"github.com/dustin/go-humanize"
 
 	"tributary/gateway/command/status"
-	"tributary/gateway/fanout"
 	"tributary/gateway/ingest/route"
 	"tributary/gateway/publisher"
 	"tributary/ledger"
@@ -21,7 +19,8 @@ func (n *Node) route() (err error) {
 	c := n.config
 	router := &route.Router{Cluster: c.Cluster, View: n.gateway.View, Carrier: route.Direct{Path: n.ingest}, Rejected: n.rejected, TempDir: n.path(tempFolder)}
 	if slices.Contains(c.Roles, ledger.Publisher) {
-		n.publisher, err = publisher.Open(publisher.Config{Dir: n.path(spoolFolder), Limit: c.SpoolLimit, Path: n.ingest, Reach: n.reach, Log: c.Log})
+		n.publisher, err = publisher.Open(publisher.Config{Dir: n.path(spoolFolder), Limit: c.SpoolLimit, Path: n.ingest, Reach: n.gateway.Network.Reach, Log: c.Log,
+			Replicated: func(cluster string) bool { return len(n.gateway.View().Operators(cluster)) > 1 }})
 		if err != nil {
 			return err
 		}
@@ -31,14 +30,6 @@ func (n *Node) route() (err error) {
 	n.processes.Add("publisher", n.publisherState)
 	n.sink = router
 	return nil
-}
-
-func (n *Node) reach(ctx context.Context, cluster string) error {
-	operator, err := fanout.OperatorOf(n.gateway.View(), cluster)
-	if err != nil {
-		return err
-	}
-	return status.ProbePeer(ctx, n.pool, operator.Address(), operator.Name)
 }
 
 func (n *Node) publisherState() (status.State, string) {

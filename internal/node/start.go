@@ -23,6 +23,7 @@ import (
 	"tributary/gateway/ingest/rejected"
 	"tributary/gateway/intake"
 	"tributary/gateway/pgwire"
+	"tributary/gateway/replicas"
 	"tributary/gateway/rest"
 	"tributary/gateway/session"
 	"tributary/gossip"
@@ -121,6 +122,9 @@ func (n *Node) join(ctx context.Context, self ledger.Node) error {
 	}
 	n.atStop(infallible(computer.Close))
 	pool := peer.NewPool()
+	if c.Dial != nil {
+		pool.Dial = c.Dial
+	}
 	n.atStop(infallible(pool.Close))
 	server, err := peer.Listen(c.Peer, c.Advertise)
 	if err != nil {
@@ -136,6 +140,8 @@ func (n *Node) join(ctx context.Context, self ledger.Node) error {
 	n.gateway = &session.Gateway{Ledger: policies, Gossip: n.gossip, Cluster: c.Cluster, Now: time.Now, Network: &fanout.Network{
 		Operators: remote.Client{Pool: pool, Idle: new(remote.Idle), Ledger: policies, Address: n.Peer}, Engine: computer, TempDir: n.path(tempFolder),
 	}}
+	n.gateway.Network.Replicas = replicas.NewWatcher(n.gateway.Network.Operators, self.Name)
+	n.atStop(infallible(n.gateway.Network.Replicas.Close))
 	n.gateway.Results = computed.NewResults(&n.gateway.Computed, n.path(tempFolder))
 	n.atStop(infallible(n.gateway.Results.Close))
 	if self.Is(ledger.Operator) {

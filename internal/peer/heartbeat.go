@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"sync/atomic"
 	"time"
 )
 
@@ -40,14 +41,15 @@ func beat(ctx context.Context, stream *ServerStream[struct{}, struct{}]) error {
 // heartbeat that is queued behind rows on a slow line does no harm.
 type watchedConn struct {
 	net.Conn
-	broken func(error)
+	broken   func(error)
+	received *atomic.Int64
 }
 
 func (c *watchedConn) Read(p []byte) (n int, err error) {
 	for _, silence := range [...]time.Duration{firstSilence, secondSilence} {
 		_ = c.SetReadDeadline(time.Now().Add(silence)) // fails only where Read will
 		if n, err = c.Conn.Read(p); !errors.Is(err, os.ErrDeadlineExceeded) {
-			if err != nil {
+			if c.received.Add(int64(n)); err != nil {
 				c.broken(fmt.Errorf("the connection was lost (%s)", err.Error()))
 			}
 			return n, err

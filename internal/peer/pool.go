@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"sync"
+	"sync/atomic"
 
 	"google.golang.org/grpc"
 )
@@ -50,6 +51,18 @@ type link struct {
 	// ready is closed once client is set.
 	ready  chan struct{}
 	client *grpc.ClientConn
+	// received counts the bytes that have arrived.
+	received atomic.Int64
+}
+
+// Received counts the bytes that have arrived on the present connection to an address.
+func (p *Pool) Received(address string) int64 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if l := p.links[address]; l != nil {
+		return l.received.Load()
+	}
+	return 0
 }
 
 func (p *Pool) link(ctx context.Context, address string) (*link, error) {
@@ -97,7 +110,7 @@ func (l *link) run(p *Pool) {
 		return
 	}
 	defer func() { _ = conn.Close() }()
-	if l.client, err = newClient(&watchedConn{conn, l.broken}); err != nil {
+	if l.client, err = newClient(&watchedConn{conn, l.broken, &l.received}); err != nil {
 		l.broken(err)
 		return
 	}

@@ -21,7 +21,17 @@ type Client struct {
 	// Ledger is this node's, which operators pull from its peer Address when they lack something of it.
 	Ledger  *ledger.Ledger
 	Address string
+
+	until context.Context
 }
+
+// Until gives a client to which an operator is unreachable once ctx has ended.
+func (c Client) Until(ctx context.Context) Client {
+	c.until = ctx
+	return c
+}
+
+func (c Client) lifetime() context.Context { return cmp.Or(c.until, context.Background()) }
 
 // Conversation is a gateway's dealings with one operator. Its requests take turns:
 // a result must have been read to its end or closed before the next is made.
@@ -45,6 +55,7 @@ type Conversation struct {
 	// begun says that the operator has heard of statement.
 	begun     bool
 	savepoint Savepoint
+	committed Position
 	broken    error
 
 	// sending orders the frames, since a request is stopped from another goroutine. It guards current.
@@ -54,7 +65,7 @@ type Conversation struct {
 
 // Converse makes a conversation, which connects at its first request. It must be closed.
 func (c Client) Converse(operator ledger.Node) *Conversation {
-	alive, end := context.WithCancel(context.Background())
+	alive, end := context.WithCancel(c.lifetime())
 	return &Conversation{client: c, operator: operator, alive: alive, end: end}
 }
 
@@ -76,6 +87,15 @@ func (c *Conversation) Operator() ledger.Node { return c.operator }
 
 // Err says why the conversation is over and its writes are lost, or is nil.
 func (c *Conversation) Err() error { return c.broken }
+
+// Committed is the last batch that the conversation is known to have made, or the zero Position.
+func (c *Conversation) Committed() Position { return c.committed }
+
+// Database is that of the last statement.
+func (c *Conversation) Database() string { return c.statement.Database }
+
+// RequireAcks changes the Acks of the last statement, which hold for Commit too.
+func (c *Conversation) RequireAcks(replicas int) { c.statement.Acks = replicas }
 
 // Begin starts a statement, and ends any earlier one. It sends nothing by itself.
 func (c *Conversation) Begin(s Statement) { c.statement, c.begun = s, false }
@@ -117,7 +137,7 @@ func (c *Conversation) Commit(ctx context.Context, dropped ...tree.Generation) e
 	if c.Finish(); c.savepoint == 0 {
 		return c.broken
 	}
-	return c.perform(ctx, &Request{Commit: &Commit{Dropped: dropped}}, true)
+	return c.perform(ctx, &Request{Commit: &Commit{Dropped: dropped, Acks: c.statement.Acks}}, true)
 }
 
 // perform makes a request whose answer has no rows.
@@ -199,7 +219,7 @@ func (c *Conversation) fail(cause error, mayHaveCommitted bool) error {
 	c.end()
 	unreachable, ok := errors.AsType[*peer.Unreachable](cause)
 	if !ok {
-		unreachable = &peer.Unreachable{Address: c.operator.Address(), Sent: true, Cause: cause}
+		unreachable = &peer.Unreachable{Address: c.operator.Address(), Sent: true, Cause: cmp.Or(context.Cause(c.client.lifetime()), cause)}
 	}
 	c.broken = lost(c.operator, unreachable, false)
 	return lost(c.operator, unreachable, mayHaveCommitted)

@@ -16,6 +16,8 @@ import (
 type Ingest struct {
 	Table   *schema.Table `json:"table"`
 	Receipt batch.Receipt `json:"receipt"`
+	// Acks is sent as the Statement's.
+	Acks int `json:"-"`
 	// Rows gives Table's columns and then the record's position. Refused is a refusal.List of the
 	// other records. Each is opened once, and in this order.
 	Rows    rows.Source `json:"-"`
@@ -33,7 +35,7 @@ type Source struct {
 func (c Client) Ingest(ctx context.Context, operator ledger.Node, in Ingest, now int64, refusals *refusal.List) (Outcome, error) {
 	conversation := c.Converse(operator)
 	defer conversation.Close()
-	statement := &Statement{Database: in.Table.Database, Zone: "UTC", Now: now, Start: now}
+	statement := &Statement{Database: in.Table.Database, Zone: "UTC", Now: now, Start: now, Acks: in.Acks}
 	result, err := conversation.ask(ctx, &Request{Statement: statement, Ingest: &in}, true)
 	if err != nil {
 		return Outcome{}, err

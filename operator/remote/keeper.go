@@ -64,7 +64,13 @@ func serveErrand[Reply any](server *peer.Server, k Keeper, method peer.Unary[err
 // sendErrand fails as a conversation does: with 57P03, or with 08007 if the operator may have made a change.
 func sendErrand[Reply any](ctx context.Context, c Client, operator ledger.Node, method peer.Unary[errand, Reply], e errand, changes bool) (none Reply, _ error) {
 	e.Caller, e.Digest = c.Address, c.Ledger.View().Digest()
-	reply, err := method.Call(ctx, c.Pool, operator.Address(), &e)
+	call, end := context.WithCancel(ctx)
+	defer end()
+	defer context.AfterFunc(c.lifetime(), end)()
+	reply, err := method.Call(call, c.Pool, operator.Address(), &e)
+	if cause := context.Cause(c.lifetime()); err != nil && cause != nil {
+		err = &peer.Unreachable{Address: operator.Address(), Sent: true, Cause: cause}
+	}
 	if unreachable, ok := errors.AsType[*peer.Unreachable](err); ok {
 		return none, lost(operator, unreachable, changes)
 	}

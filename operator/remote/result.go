@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -120,7 +121,7 @@ func (r *Result) finish(d done, transport error) {
 		r.end = d.Error
 	}
 	if transport == nil {
-		c.savepoint = d.Savepoint
+		c.savepoint, c.committed = d.Savepoint, cmp.Or(d.Committed, c.committed)
 	}
 	r.unwatch()
 	c.sending.Lock()

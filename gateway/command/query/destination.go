@@ -160,7 +160,7 @@ func (d *destination) confinement(ctx context.Context, g *session.Gateway) (*fan
 			return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "node %q is no operator of this network, and holds no rows", t.name).
 				WithHint("Name operators, or use run client () to ask the network.")
 		}
-		within.Clusters = append(within.Clusters, t.cluster)
+		within.Clusters, within.Nodes = append(within.Clusters, t.cluster), append(within.Nodes, t.name)
 	}
 	return within, err
 }

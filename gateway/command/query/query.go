@@ -58,5 +58,5 @@ func ownCluster(g *session.Gateway) *fanout.Confinement {
 	if g.Cluster == "" {
 		return &fanout.Confinement{Refusal: errNoOperator}
 	}
-	return &fanout.Confinement{Clusters: []string{g.Cluster}}
+	return &fanout.Confinement{Clusters: []string{g.Cluster}, Nodes: []string{g.Network.Replicas.Self()}}
 }

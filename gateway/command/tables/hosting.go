@@ -8,7 +8,7 @@ import (
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
 	"tributary/gateway/command"
-	"tributary/gateway/fanout"
+	"tributary/gateway/replicas"
 	"tributary/ledger"
 )
 
@@ -46,12 +46,13 @@ func (f family) inOwnCluster(ctx context.Context, s scope, ask func(context.Cont
 		return false, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "this node is no operator, and stores no tables").
 			WithHint("Run the command on an operator, or send it to one with run client.")
 	}
-	operator, err := fanout.OperatorOf(view, f.Cluster)
+	itself := replicas.Want{Cluster: f.Cluster, Among: []string{f.Network.Replicas.Self()}}
+	operator, err := f.Network.Replicas.Choose(view, itself, nil)
 	if err != nil {
 		return false, err
 	}
 	// Once it has begun, only the answer can say whether it was done.
-	return ask(context.WithoutCancel(ctx), operator, t.Ref())
+	return ask(context.WithoutCancel(ctx), operator.Node, t.Ref())
 }
 
 func outcome(s scope, cluster, status string) rows.Row {

@@ -23,6 +23,7 @@ func merge(parts []ingest.Request, outcomes []Outcome) (ingest.Result, error) {
 		took = append(took, parts[i].Cluster)
 		all.Stored, all.Spooled, all.Rejected = all.Stored+o.Stored, all.Spooled+o.Spooled, all.Rejected+o.Rejected
 		all.Repeated, all.Note = all.Repeated && o.Repeated, o.Note
+		all.Doubted = all.Doubted || o.Doubted
 	}
 	switch {
 	case failure != nil && slices.ContainsFunc(outcomes, Outcome.MayBeStored):

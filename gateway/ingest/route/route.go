@@ -18,6 +18,7 @@ import (
 	"tributary/gateway/distribution"
 	"tributary/gateway/ingest"
 	"tributary/gateway/ingest/rejected"
+	"tributary/gateway/replicas"
 	"tributary/ledger"
 )
 
@@ -49,6 +50,11 @@ func (rt *Router) Store(ctx context.Context, r ingest.Request) (ingest.Result, e
 	layout, err := rt.choose(view, t, r)
 	if err != nil {
 		return ingest.Result{}, err
+	}
+	for _, cluster := range layout.Clusters {
+		if err := replicas.CheckAcks(view, cluster, r.Acks); err != nil {
+			return ingest.Result{}, err
+		}
 	}
 	if r.Receipt.Source == "" {
 		return rt.deal(ctx, r, t, layout)

@@ -34,8 +34,8 @@ type pending struct {
 	Sequence int64 `json:"sequence"`
 	Arrived  int64 `json:"arrived"`
 	// Series tells the batch's source from the client's earlier ones, and Alone says that it has no other batch.
-	Series int64 `json:"series,omitempty"`
-	Alone  bool  `json:"alone,omitempty"`
+	Series string `json:"series"`
+	Alone  bool   `json:"alone,omitempty"`
 	mapping.Batch
 }
 

@@ -1,32 +1,29 @@
 package mqtt
 
 import (
-	"strconv"
+	"crypto/rand"
 
 	"tributary/dialect/pgerr"
 	"tributary/gateway/ingest"
 )
 
 // series is the batches that share a source of receipts. Replicas find a batch that two of them stored by the
-// last receipt of its source, so a series ends with any batch that was repeated or may yet be. The zero series has ended.
+// last receipt of its source, so a series ends with any batch that was repeated or may yet be.
+// Each run starts its own, so a journal that was restored, and counts again, has no batch taken for a repeat.
 type series struct {
-	first int64
-	open  bool
+	name string
+	open bool
 	// spooling says that the last batch went to a publisher's spool.
 	spooling bool
 }
 
-// admit gives a batch its series. Without replicas one serves for all.
+// admit gives a batch its series. Without replicas one serves for the whole run.
 func (s *series) admit(p *pending, replicated bool) {
-	if !replicated {
-		*s = series{}
-		return
-	}
-	if !s.open {
-		s.first = p.Sequence
+	if s.name == "" || replicated && !s.open {
+		s.name = rand.Text()
 	}
 	// Batches that are likely to be spooled leave no lasting receipt each.
-	p.Series, p.Alone = s.first, s.spooling
+	p.Series, p.Alone = s.name, replicated && s.spooling
 	s.open, s.spooling = !p.Alone, false
 }
 
@@ -39,9 +36,5 @@ func (s *series) note(result ingest.Result, err error) {
 }
 
 func (p *pending) receipt(token string) ingest.Receipt {
-	r := ingest.Receipt{Source: "mqtt\t" + token, Sequence: p.Sequence, Lasting: !p.Alone}
-	if p.Series != 0 {
-		r.Source += " " + strconv.FormatInt(p.Series, 10)
-	}
-	return r
+	return ingest.Receipt{Source: "mqtt\t" + token + " " + p.Series, Sequence: p.Sequence, Lasting: !p.Alone}
 }

@@ -96,7 +96,9 @@ func sampleBlock(t testing.TB) []byte {
 }
 
 func TestTheStoredFormStays(t *testing.T) {
-	const want = ""
+	const want = "\x01\xe6\x01" + `{"generation":"g","columns":[{"id":"a","type":{"kind":"int8"}},{"id":"b","type":{"kind":"text"}}],"truncated":true}` +
+		"\x02\x06\x02x\x0e\xfa\r\x00\x83\x0e\x00\x02y\x01\xfc\xff\xff\xff\xff?" + "\x04\x02\x02y\b\x00\xc6\x01\x03\x01\x00" +
+		"\x03\x02\x02o\x02\x02\x00\x01\x11\x01z\x01" + "\x05\x02s\x02\x00\x02r\x02o\x06\x02\x04\x02\x04" + "\x06\xf2\xc0\x01\x04"
 	if got := string(sampleBlock(t)); got != want {
 		t.Fatalf("got %q", got)
 	}

@@ -28,11 +28,12 @@ type serial struct {
 type blockBody struct {
 	serial
 	Block
-	Node string `json:"node"`
+	// Holder is a node, and the set of counters with which it goes through the block.
+	Holder string `json:"holder"`
 }
 
 func (b *blockBody) id() string {
-	return uniqueID(typeSerial, string(b.Generation), string(b.Column), b.Node, strconv.FormatInt(b.First, 10))
+	return uniqueID(typeSerial, string(b.Generation), string(b.Column), b.Holder, strconv.FormatInt(b.First, 10))
 }
 
 func (b *blockBody) stands(v *View) bool { return !v.Dropped(b.Generation) }
@@ -43,14 +44,14 @@ func (b *blockBody) fold(v *View, r *record) {
 	}
 }
 
-// Blocks lists, ascending, the blocks of a serial column that a node has won.
+// Blocks lists, ascending, the blocks of a serial column that a holder has won.
 // A claim loses to any earlier one that it overlaps, and never wins again: seals have no say.
-func (v *View) Blocks(g tree.Generation, column tree.AttrID, node string) []Block {
+func (v *View) Blocks(g tree.Generation, column tree.AttrID, holder string) []Block {
 	var won []Block
 	claims := v.claims[serial{g, column}]
 	for i, r := range claims {
 		claim := r.body.(*blockBody)
-		if claim.Node == node && !slices.ContainsFunc(claims[:i], func(earlier *record) bool {
+		if claim.Holder == holder && !slices.ContainsFunc(claims[:i], func(earlier *record) bool {
 			o := earlier.body.(*blockBody)
 			return o.First <= claim.Last && claim.First <= o.Last
 		}) {
@@ -60,14 +61,14 @@ func (v *View) Blocks(g tree.Generation, column tree.AttrID, node string) []Bloc
 	return won
 }
 
-// ClaimBlock claims for a node the block after all that are known: 1,000 values of a smallint,
+// ClaimBlock claims for a holder the block after all that are known: 1,000 values of a smallint,
 // a million of an integer, a billion of a bigint. It fails with 2200H when none is left.
 //
 // A node publishes its claim, announces it, and draws from the block only if Blocks then
 // lists it; otherwise it claims again. So nodes that reach each other never share a value.
 // Nodes that are cut off from each other may both draw from one block until they meet,
 // when the later claim loses. The values that it had given out by then stay in their rows.
-func ClaimBlock(t *schema.Table, column tree.AttrID, node string) Change {
+func ClaimBlock(t *schema.Table, column tree.AttrID, holder string) Change {
 	return Change{func(v *View, _ int64) ([]edit, error) {
 		at := t.Position(column)
 		if at < 0 {
@@ -90,6 +91,6 @@ func ClaimBlock(t *schema.Table, column tree.AttrID, node string) Change {
 			return nil, pgerr.New(pgerr.SequenceGeneratorLimitExceeded,
 				`nextval: reached maximum value of sequence "%s_%s_seq" (%d)`, t.Name, t.Columns[at].Name, limit)
 		}
-		return []edit{put(typeSerial, &blockBody{of, Block{used + 1, used + min(size, limit-used)}, node})}, nil
+		return []edit{put(typeSerial, &blockBody{of, Block{used + 1, used + min(size, limit-used)}, holder})}, nil
 	}}
 }

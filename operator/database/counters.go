@@ -27,6 +27,8 @@ type counter struct{ id, next, limit int64 }
 type counters struct {
 	mu   sync.Mutex
 	open map[counterName]counter
+	// set is what CounterSet gives, once that is known.
+	set string
 }
 
 // Reserve takes count numbers, which count from 1, from a column's durable counter and gives the first.

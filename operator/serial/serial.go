@@ -2,6 +2,7 @@
 //
 // A node claims blocks of a column's values in the ledger, so no two operators
 // share one. A durable counter beside the rows says how far through its blocks the node is.
+// Blocks are claimed for one set of counters, so a database that was wiped or restored takes fresh ones.
 package serial
 
 import (
@@ -63,9 +64,14 @@ func (c *Counters) Restart(ctx context.Context, g tree.Generation, used map[tree
 
 // numbers puts in dst the values that the counts from first on stand for, and claims blocks until there are enough.
 func (c *Counters) numbers(ctx context.Context, t *schema.Table, id tree.AttrID, first int64, dst []int64) error {
-	for !fill(dst, first, c.Ledger.View().Blocks(t.Generation, id, c.Node)) {
+	set, err := c.Database.CounterSet(ctx)
+	if err != nil {
+		return err
+	}
+	holder := c.Node + "/" + set
+	for !fill(dst, first, c.Ledger.View().Blocks(t.Generation, id, holder)) {
 		// A claim's rivals must be heard of before it is used, whatever becomes of this statement.
-		if err := errors.Join(c.Publish(context.WithoutCancel(ctx), ledger.ClaimBlock(t, id, c.Node)), ctx.Err()); err != nil {
+		if err := errors.Join(c.Publish(context.WithoutCancel(ctx), ledger.ClaimBlock(t, id, holder)), ctx.Err()); err != nil {
 			return err
 		}
 		if c.Ledger.View().Dropped(t.Generation) {

@@ -137,7 +137,7 @@ func (g *Gossip) Stop() {
 }
 
 // Refused gives an error if a node that has a better right to this one's name turns
-// up after Start, as when a split heals. Gossip has then ceased, and the node must stop.
+// up after Start, as when a split heals, or if this one is retired. Gossip has then ceased, and the node must stop.
 func (g *Gossip) Refused() <-chan error { return g.refused }
 
 // Running reports false once gossip has ceased.

@@ -20,13 +20,17 @@ func (g *Gossip) namesake(who identity) bool {
 		yields = who.Settled
 	}
 	if yields && g.ctx.Err() == nil {
-		select {
-		case g.refused <- fmt.Errorf("a node named %q is already running at %s: each node needs a name of its own", who.Name, who.Address):
-		default:
-		}
-		g.halt()
+		g.refuse(fmt.Errorf("a node named %q is already running at %s: each node needs a name of its own", who.Name, who.Address))
 	}
 	return true
+}
+
+func (g *Gossip) refuse(reason error) {
+	select {
+	case g.refused <- reason:
+	default:
+	}
+	g.halt()
 }
 
 // admit checks a caller that wants to exchange entries with the node named to, or with any.
@@ -51,10 +55,19 @@ func (g *Gossip) register() error { return g.config.Ledger.Publish(ledger.Regist
 
 // stayRegistered publishes the node again when the ledger comes to say otherwise, as it does once a refused
 // namesake's entries arrive. Its pause grows, so that two that cannot reach each other do not fill the ledger.
+// Gossip ceases if the node has been retired.
 func (g *Gossip) stayRegistered() {
 	l := g.config.Ledger
 	for pause := g.config.Pace / 4; ; pause *= 2 {
-		if _, err := l.Wait(g.ctx, func(v *ledger.View) bool { return !v.Registered(g.config.Node) }); err != nil || !g.sleep(pause) {
+		view, err := l.Wait(g.ctx, func(v *ledger.View) bool { return !v.Registered(g.config.Node) })
+		if err != nil {
+			return
+		}
+		if retired := view.CheckServing(g.config.Node); retired != nil {
+			g.refuse(retired)
+			return
+		}
+		if !g.sleep(pause) {
 			return
 		}
 		g.report("could not register the node", g.self.Name, g.register())

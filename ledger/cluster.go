@@ -47,7 +47,7 @@ func (b *clusterBody) id() string {
 }
 
 func (b *clusterBody) stands(v *View) bool {
-	return len(b.Table) == 0 || v.TableOf(b.Table[0].Generation) != nil
+	return !v.RetiredCluster(b.Name) && (len(b.Table) == 0 || v.TableOf(b.Table[0].Generation) != nil)
 }
 
 func (b *clusterBody) fold(v *View, r *record) {
@@ -56,7 +56,7 @@ func (b *clusterBody) fold(v *View, r *record) {
 	}
 	g := b.Table[0].Generation
 	h := hosts{records: without(v.hosts[g].records, func(old *record) bool { return old.ID == r.ID })}
-	if live := v.typedRevisions(r.key()); len(live) > 0 {
+	if live := v.typedRevisions(r.key()); len(live) > 0 && !v.RetiredCluster(b.Name) {
 		h.records = inserted(h.records, slices.MinFunc(live, byClock), byClock)
 	}
 	for _, host := range h.records {
@@ -79,6 +79,8 @@ func Host(t *schema.Table, cluster string) Change {
 		switch {
 		case v.Dropped(t.Generation):
 			return nil, overtaken("table", t.Name)
+		case v.RetiredCluster(cluster):
+			return nil, v.CheckServing(Node{Cluster: cluster})
 		case slices.Contains(v.Hosts(t.Generation), cluster):
 			return nil, nil
 		}

@@ -42,11 +42,29 @@ func (b *distributionBody) fold(v *View, r *record) {
 }
 
 // Distribution finds the policy for a table. Its own beats that for every table.
-func (v *View) Distribution(db, table string) (d Distribution, ok bool) {
-	if d, ok = v.distributions[v.relation(db, table)]; !ok {
-		d, ok = v.distributions[v.relation(db, schema.EveryTable)]
+// Retired clusters are left out, and a policy that names no others is none.
+func (v *View) Distribution(db, table string) (Distribution, bool) {
+	for _, name := range []string{table, schema.EveryTable} {
+		d := v.distributions[v.relation(db, name)]
+		if len(v.retired) > 0 {
+			d.Clusters = without(d.Clusters, v.RetiredCluster)
+		}
+		if len(d.Clusters) > 0 {
+			return d, true
+		}
 	}
-	return d, ok
+	return Distribution{}, false
+}
+
+// DistributedTo lists, as DATABASE.TABLE, the policies that name a cluster.
+func (v *View) DistributedTo(cluster string) (tables []string) {
+	for of, d := range v.distributions {
+		if of.stands(v) && slices.Contains(d.Clusters, cluster) {
+			tables = append(tables, d.Database+"."+d.Table)
+		}
+	}
+	slices.Sort(tables)
+	return tables
 }
 
 // PutDistribution sets the policy for its table. Neither that nor its database need exist yet, but the clusters must.

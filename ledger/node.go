@@ -56,8 +56,11 @@ type nodeBody struct {
 	Joined int64 `json:"joined,omitempty"`
 }
 
-func (b *nodeBody) id() string        { return policyID(string(b.role), "name", b.Name) }
-func (b *nodeBody) stands(*View) bool { return true }
+func (b *nodeBody) id() string { return policyID(string(b.role), "name", b.Name) }
+
+func (b *nodeBody) stands(v *View) bool {
+	return !v.RetiredNode(b.Name) && !v.RetiredCluster(b.ClusterName)
+}
 
 func (b *nodeBody) fold(v *View, _ *record) {
 	var node Node
@@ -70,6 +73,9 @@ func (b *nodeBody) fold(v *View, _ *record) {
 			}
 			node.Roles = append(node.Roles, role)
 		}
+	}
+	if v.CheckServing(node) != nil {
+		node = Node{}
 	}
 	v.roster = v.roster.with(b.Name, node, joined)
 }
@@ -158,6 +164,9 @@ func Register(node Node) Change {
 	return Change{func(v *View, clock int64) ([]edit, error) {
 		if node.Name == "" || node.Is(Operator) && node.Cluster == "" {
 			return nil, pgerr.New(pgerr.InvalidParameterValue, "a node needs a name, and an operator a cluster")
+		}
+		if err := v.CheckServing(node); err != nil {
+			return nil, err
 		}
 		var edits []edit
 		if node.Is(Operator) && len(v.revisions[key{typeCluster, clusterID(node.Cluster)}]) == 0 {

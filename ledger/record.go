@@ -53,6 +53,8 @@ func emptyBody(kind string) typed {
 		return &distributionBody{}
 	case typeSerial:
 		return &blockBody{}
+	case typeRetired:
+		return &retiredBody{}
 	case typeCluster:
 		return &clusterBody{}
 	case string(Operator), string(Query), string(Publisher), string(Master):

@@ -33,6 +33,7 @@ type View struct {
 	hosts     map[tree.Generation]hosts
 	claims    map[serial][]*record
 	roster    roster
+	retired   map[retiredBody]bool // shared between views
 
 	distributions map[relation]Distribution
 }

@@ -8,6 +8,7 @@ import (
 	"tributary/gateway/command/policies"
 	"tributary/gateway/command/publishing"
 	"tributary/gateway/command/query"
+	"tributary/gateway/command/retire"
 	"tributary/gateway/command/schedule"
 	"tributary/gateway/command/script"
 	"tributary/gateway/command/status"
@@ -37,6 +38,7 @@ func (n *Node) commands() *command.Registry {
 	r.Add("Ingest", mqtt.Commands(n.messages)...)
 	r.Add("Ingest", streaming.Commands(n.ingest)...)
 	r.Add("Ingest", publishing.Commands(n.gateway, n.publisher)...)
+	r.Add("Replication", retire.Commands(retire.Node{Name: n.config.Name, Gateway: n.gateway, Gossip: n.gossip})...)
 	return r
 }
 

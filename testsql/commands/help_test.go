@@ -80,6 +80,9 @@ func TestEveryExampleOfHelpRuns(t *testing.T) {
 	here := strings.NewReplacer("127.0.0.1:32148", p.master.Peer, "port = 5432", "port = "+server.Port(), "user = anylog", "user = "+server.User.Username(),
 		"port = 1883", fmt.Sprint("port = ", mqtttest.Start(t).Port))
 	for _, c := range node.Commands().Commands() {
+		if c.Name == "retire node" {
+			p.abandon(t, node.Config{Name: "old_gateway", Cluster: "old_plant"})
+		}
 		for _, example := range c.Examples {
 			if err := s.Simple(here.Replace(example)).Err; err != nil {
 				t.Errorf("%s\nfails: %v", example, err)

@@ -15,10 +15,12 @@ import (
 type commandLine struct {
 	EnvFile string `placeholder:"FILE" help:"Read TRIBUTARY_… variables from a file. Flags and the environment come first."`
 
-	Serve serve       `cmd:"" help:"Run a node."`
-	Shell converse    `cmd:"" help:"Type commands and SQL at a node."`
-	Load  loadFile    `cmd:"" help:"Load a CSV, JSON or Parquet file into a table."`
-	Demo  demonstrate `cmd:"" help:"Run a query node and three sites with a week of sensor data, until Ctrl-C."`
+	Serve   serve       `cmd:"" help:"Run a node."`
+	Shell   converse    `cmd:"" help:"Type commands and SQL at a node."`
+	Load    loadFile    `cmd:"" help:"Load a CSV, JSON or Parquet file into a table."`
+	Backup  backUp      `cmd:"" help:"Copy a running node into one file."`
+	Restore restore     `cmd:"" help:"Make a node's folder from a backup."`
+	Demo    demonstrate `cmd:"" help:"Run a query node and three sites with a week of sensor data, until Ctrl-C."`
 }
 
 func main() {

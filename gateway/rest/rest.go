@@ -1,4 +1,4 @@
-// Package rest is the node's HTTP door: /healthz, and commands and data at /.
+// Package rest is the node's HTTP door: /healthz, /backup, and commands and data at /.
 // A reply that ends as HTTP says it should is whole: one that fails midway loses its connection.
 package rest
 
@@ -39,6 +39,8 @@ type Service struct {
 	TempDir string
 	// Topic gives the sink that maps what is posted to a topic.
 	Topic func(name string) (ingest.Sink, error)
+	// Backup writes an archive of the node.
+	Backup func(context.Context, io.Writer) error
 }
 
 // NewDoor makes a door that is not yet open. /healthz succeeds when ready does.
@@ -72,6 +74,10 @@ func (d *Door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		d.health(w, r)
 	case r.URL.Path == "/healthz":
 		refuseMethod(w, r, "GET, HEAD")
+	case r.URL.Path == "/backup" && r.Method == http.MethodGet:
+		d.admit(w, r, (*Service).backup)
+	case r.URL.Path == "/backup":
+		refuseMethod(w, r, "GET")
 	case r.URL.Path != "/":
 		fail(w, pgerr.New(pgerr.UndefinedObject, "there is nothing at %q", r.URL.Path).WithHint("Send commands to /."))
 	case postsData(r):

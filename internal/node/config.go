@@ -55,6 +55,8 @@ type Config struct {
 
 	// Log is slog's default if nil.
 	Log *slog.Logger
+	// Now is the time of day, the system's if nil. Timeouts do not use it.
+	Now func() time.Time
 	// GossipPace is the time between probes of other nodes, a second if zero.
 	GossipPace time.Duration
 	// NoShortPath is the engine's, and lets tests reach DuckDB with few rows.
@@ -69,6 +71,9 @@ func (c Config) complete() (_ Config, err error) {
 		if c.Name, err = os.Hostname(); err != nil {
 			return c, fmt.Errorf("cannot name the node after its host: %w", err)
 		}
+	}
+	if c.Now == nil {
+		c.Now = time.Now
 	}
 	if len(c.Roles) == 0 {
 		c.Roles = []ledger.Role{ledger.Operator, ledger.Query}

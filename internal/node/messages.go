@@ -5,9 +5,10 @@ import (
 
 	"tributary/gateway/command/status"
 	"tributary/gateway/mqtt"
+	"tributary/internal/backup"
 )
 
-const journalFolder = "mqtt"
+const journalFolder = backup.JournalFolder
 
 func (n *Node) openMessageClients() (err error) {
 	n.messages, err = mqtt.Open(mqtt.Config{Setup: n.setup("msg_clients"), Journals: n.path(journalFolder),

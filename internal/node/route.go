@@ -9,10 +9,11 @@ import (
 	"tributary/gateway/command/status"
 	"tributary/gateway/ingest/route"
 	"tributary/gateway/publisher"
+	"tributary/internal/backup"
 	"tributary/ledger"
 )
 
-const spoolFolder = "spool"
+const spoolFolder = backup.SpoolFolder
 
 // route makes the sink of the node's doors.
 func (n *Node) route() (err error) {

@@ -27,6 +27,7 @@ import (
 	"tributary/gateway/rest"
 	"tributary/gateway/session"
 	"tributary/gossip"
+	"tributary/internal/backup"
 	"tributary/internal/engine"
 	"tributary/internal/peer"
 	"tributary/ledger"
@@ -36,12 +37,12 @@ import (
 
 // What the data folder holds.
 const (
-	lockFile     = "lock"
-	ledgerFile   = "ledger.db"
-	rejectedFile = "rejected.db"
+	lockFile     = backup.LockFile
+	ledgerFile   = backup.LedgerFile
+	rejectedFile = backup.RejectedFile
 	sqliteFolder = "dbms"
 	copyFolder   = "copies"
-	setupFolder  = "setup"
+	setupFolder  = backup.SetupFolder
 	watchFolder  = "watch"
 	tempFolder   = "tmp"
 )
@@ -98,7 +99,8 @@ func (n *Node) start(ctx context.Context) error {
 		return err
 	}
 	n.background(n.scheduler.Serve)
-	door.Open(rest.Service{Commands: n.gateway.Commands, Administrator: administrator, Sink: n.sink, Topic: n.messages.Topic, TempDir: n.path(tempFolder)})
+	door.Open(rest.Service{Commands: n.gateway.Commands, Administrator: administrator, Sink: n.sink, Topic: n.messages.Topic,
+		Backup: n.backUp, TempDir: n.path(tempFolder)})
 	n.atStop(infallible(door.Close))
 	n.atStop(pgwire.Serve(pgListener, n.gateway, c.Log).Close)
 	return nil
@@ -107,7 +109,7 @@ func (n *Node) start(ctx context.Context) error {
 // join starts all that lies behind the front doors.
 func (n *Node) join(ctx context.Context, self ledger.Node) error {
 	c := n.config
-	policies, err := ledger.Open(ledger.Config{Path: n.path(ledgerFile), Node: c.Name})
+	policies, err := ledger.Open(ledger.Config{Path: n.path(ledgerFile), Node: c.Name, Now: c.Now})
 	if err != nil {
 		return err
 	}
@@ -137,7 +139,7 @@ func (n *Node) join(ctx context.Context, self ledger.Node) error {
 		return err
 	}
 	n.atStop(infallible(n.gossip.Stop))
-	n.gateway = &session.Gateway{Ledger: policies, Gossip: n.gossip, Cluster: c.Cluster, Now: time.Now, Network: &fanout.Network{
+	n.gateway = &session.Gateway{Ledger: policies, Gossip: n.gossip, Cluster: c.Cluster, Now: c.Now, Network: &fanout.Network{
 		Operators: remote.Client{Pool: pool, Idle: new(remote.Idle), Ledger: policies, Address: n.Peer}, Engine: computer, TempDir: n.path(tempFolder),
 	}}
 	n.gateway.Network.Replicas = replicas.NewWatcher(n.gateway.Network.Operators, self.Name)
@@ -181,6 +183,9 @@ func (n *Node) lockFolder() error {
 		return fmt.Errorf("the data folder %s is in use by another node", n.config.Data)
 	}
 	n.atStop(lock.Unlock)
+	if err := n.checkRestored(); err != nil {
+		return err
+	}
 	// What a crash left there is of no use.
 	if err := os.RemoveAll(n.path(tempFolder)); err != nil {
 		return err

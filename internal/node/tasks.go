@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
-	"time"
 
 	"tributary/dialect/pgerr"
 	"tributary/gateway/command"
@@ -31,7 +30,7 @@ func (n *Node) runScript(ctx context.Context) error {
 }
 
 func (n *Node) openScheduler() (err error) {
-	n.scheduler, err = schedule.Open(schedule.Config{Path: n.setup("schedules"), Now: time.Now, Log: n.config.Log,
+	n.scheduler, err = schedule.Open(schedule.Config{Path: n.setup("schedules"), Now: n.config.Now, Log: n.config.Log,
 		Run: func(ctx context.Context, task schedule.Task, depth int) error {
 			s := script.Script{Lines: []command.Line{{Text: task.Text}}}
 			_, err := s.Run(ctx, n.gateway, unattended(task.User, depth, n.config.Log.With("task", task.Name)))

@@ -157,3 +157,11 @@ type Writer interface {
 	CreateIndex(table string, x Index) error
 	DropIndex(name string) error
 }
+
+// Image is a whole database as it was at one moment, with other programs' tables. Writes go on while it is held.
+type Image interface {
+	// Save writes it to a new file, in the store's own form.
+	Save(ctx context.Context, path string) error
+	// Close may be called twice.
+	Close()
+}

@@ -1,0 +1,13 @@
+package rest
+
+import "net/http"
+
+// backup streams an archive of the node, which holds its passwords.
+func (s *Service) backup(w http.ResponseWriter, r *http.Request, _ string) {
+	w.Header().Set("Content-Type", "application/gzip")
+	if s.Backup(r.Context(), w) != nil {
+		// The archive ends with the reason.
+		_ = http.NewResponseController(w).Flush()
+		panic(http.ErrAbortHandler)
+	}
+}

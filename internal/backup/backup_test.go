@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"tributary/internal/backup"
+	"tributary/internal/mqtttest"
 	"tributary/internal/node"
 	"tributary/internal/node/nodetest"
 	"tributary/internal/pgtest"
@@ -287,4 +288,25 @@ func TestARestoredSpoolNeitherDoublesNorSkips(t *testing.T) {
 	put(t, nodetest.Start(t, door), `{"n": 3}`)
 	process.Await(t, "the new row", func() bool { return one(c, "select max(n) from t") == "3" })
 	expect(t, c, "select n from t", "0, 1, 2, 3")
+}
+
+func TestARestoredMessageClientSkipsNothing(t *testing.T) {
+	t.Parallel()
+	broker, edge := mqtttest.Start(t), nodetest.Start(t, node.Config{Name: "edge"})
+	door := node.Config{Name: "door", Roles: []ledger.Role{ledger.Query}, Join: []string{edge.Peer}}
+	n, c := nodetest.Start(t, door), create(t, edge, "create table t (n int)")
+	plant(t, n).Must("run msg client where broker = " + broker.Address() + ` and topic = (name = t and dbms = plant and table = t and column.n.int = "bring [n]")`)
+	send := func(number int) {
+		broker.Publish("t", fmt.Sprintf(`{"n": %d}`, number))
+		process.Await(t, "a message", func() bool { return one(c, "select max(n) from t") == fmt.Sprint(number) })
+	}
+	send(1)
+	archive := save(t, n)
+	send(2)
+	send(3)
+	must(t, n.Stop())
+	nodetest.Start(t, restored(t, archive, door))
+	send(4)
+	expect(t, c, "select distinct n from t", "1, 2, 3, 4")
+	expect(t, c, "select count(*) from t where n < 3", "2")
 }

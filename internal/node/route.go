@@ -1,6 +1,7 @@
 package node
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -20,7 +21,7 @@ func (n *Node) route() (err error) {
 	c := n.config
 	router := &route.Router{Cluster: c.Cluster, View: n.gateway.View, Carrier: route.Direct{Path: n.ingest}, Rejected: n.rejected, TempDir: n.path(tempFolder)}
 	if slices.Contains(c.Roles, ledger.Publisher) {
-		n.publisher, err = publisher.Open(publisher.Config{Dir: n.path(spoolFolder), Limit: c.SpoolLimit, Path: n.ingest, Reach: n.gateway.Network.Reach, Log: c.Log,
+		n.publisher, err = publisher.Open(publisher.Config{Dir: n.path(spoolFolder), Limit: c.SpoolLimit, Path: n.ingest, Reach: n.reach, Log: c.Log,
 			Replicated: func(cluster string) bool { return len(n.gateway.View().Operators(cluster)) > 1 }})
 		if err != nil {
 			return err
@@ -31,6 +32,14 @@ func (n *Node) route() (err error) {
 	n.processes.Add("publisher", n.publisherState)
 	n.sink = router
 	return nil
+}
+
+// reach succeeds for a retired cluster, so that its requests are refused and set aside.
+func (n *Node) reach(ctx context.Context, cluster string) error {
+	if n.gateway.View().RetiredCluster(cluster) {
+		return nil
+	}
+	return n.gateway.Network.Reach(ctx, cluster)
 }
 
 func (n *Node) publisherState() (status.State, string) {

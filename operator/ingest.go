@@ -9,6 +9,7 @@ import (
 	"tributary/dialect/schema"
 	"tributary/operator/batch"
 	"tributary/operator/database"
+	"tributary/operator/limits"
 	"tributary/operator/refusal"
 	"tributary/operator/remote"
 	"tributary/operator/write"
@@ -57,7 +58,7 @@ func (s *session) ingest(ctx context.Context, request *remote.Ingest, out *remot
 func (s *session) commitSifted(ctx context.Context, sieve *sieve, receipt batch.Receipt) (taken database.Taken, err error) {
 	c := &s.operator.config
 	def, err := s.current(sieve.def)
-	for err == nil && (!write.SameRules(sieve.def, def) || !write.SameSizes(sieve.def, def)) {
+	for err == nil && (!write.SameRules(sieve.def, def) || !limits.SameSizes(sieve.def, def)) {
 		if err = sieve.sift(); err == nil {
 			def, err = s.current(sieve.def)
 		}

@@ -11,6 +11,7 @@ import (
 	"tributary/dialect/types"
 	"tributary/internal/spool"
 	"tributary/operator/database"
+	"tributary/operator/limits"
 	"tributary/operator/refusal"
 	"tributary/operator/write"
 )
@@ -46,7 +47,7 @@ func (s *sieve) sift() error {
 	if err != nil {
 		return err
 	}
-	sizes, conform, width := write.NewSizes(def), database.Conformer(s.def, def), len(s.def.Columns)+1
+	sizes, conform, width := limits.NewSizes(def), database.Conformer(s.def, def), len(s.def.Columns)+1
 	earlier, passed, refused := s.passed, spool.New(s.session.operator.config.TempDir), s.newList()
 	if earlier != nil {
 		defer earlier.Close()

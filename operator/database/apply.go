@@ -114,7 +114,8 @@ func (tx *transaction) prepare(definitions Definitions, target batch.Target) (bo
 			continue
 		}
 		if at < 0 || !c.Type.Equal(stored.Columns[at].Type) && !schema.Widens(c.Type, stored.Columns[at].Type) {
-			return false, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "rows of table %q have a column of type %s that its definition here does not have yet", def.Name, c.Type)
+			return false, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "rows of table %q have a column of type %s that its definition here does not have yet", def.Name, c.Type).
+				WithHint("If two sites gave the column different types at once, drop it.")
 		}
 	}
 	return true, nil

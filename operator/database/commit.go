@@ -44,6 +44,7 @@ func (db *Database) Commit(ctx context.Context, changes ...Change) error {
 			if err := tx.follow(c.Table, extended); err != nil {
 				return err
 			}
+			c.Added = tx.withinLimits(c.Table, c.Added)
 			b.Effects = append(b.Effects, tx.effectOf(c))
 		}
 		return tx.apply(b)

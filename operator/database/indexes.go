@@ -61,6 +61,9 @@ func (tx *transaction) createIndexes(t *table, s *segment) error {
 				return err
 			}
 		}
+		if err := tx.checkIndexable(t, s, x); err != nil {
+			return err
+		}
 		name, err := tx.createIndex(t, s, x)
 		if pgerr.Is(err, pgerr.UniqueViolation) {
 			return notUnique(t.Definition, x)

@@ -1,4 +1,5 @@
-package write
+// Package limits knows how large a row a PostgreSQL store takes, so that no other store takes a larger one.
+package limits
 
 import (
 	"slices"
@@ -20,7 +21,7 @@ const (
 	partOverhead = 16
 )
 
-// Sizes refuses, on every store, a row that a PostgreSQL store might. It does not count on compression.
+// Sizes refuses, on every store, a row that a PostgreSQL store might.
 type Sizes struct {
 	def *schema.Table
 	// indexes are those that have a column of varying length, and positions their columns.
@@ -50,7 +51,13 @@ func (s *Sizes) Check(row rows.Row) error {
 			if row[at].IsNull() {
 				size += indexHeader
 			}
-			size = after(size, s.def.Columns[at].Type, row[at], largestRow)
+			t, most := s.def.Columns[at].Type, largestRow
+			if text := row[at].Str(); len(text) > largestIndexRow/len(positions)-2*indexHeader {
+				if length := compressed(t, text); length < len(text) {
+					most = length
+				}
+			}
+			size = after(size, t, row[at], most)
 		}
 		if size = aligned(size, 8); size > largestIndexRow {
 			e := pgerr.New(pgerr.ProgramLimitExceeded, `index row size %d exceeds btree version 4 maximum %d for index "%s"`, size, largestIndexRow, s.indexes[i].Name)
@@ -68,6 +75,16 @@ func (s *Sizes) Check(row rows.Row) error {
 	}
 	if size = aligned(size, 8); size > largestRow {
 		return pgerr.New(pgerr.ProgramLimitExceeded, "row is too big: size %d, maximum size %d", size, largestRow)
+	}
+	return nil
+}
+
+// CheckAll gives the error of the first row that is too large.
+func (s *Sizes) CheckAll(chunk []rows.Row) error {
+	for _, row := range chunk {
+		if err := s.Check(row); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -77,7 +77,8 @@ func (s *Session) view() *ledger.View {
 }
 
 // publishDraft publishes a transaction's definitions, and has the operators that
-// host its tables follow them. A new key that one of them cannot build is withdrawn.
+// host its tables follow them. A new key that one of them cannot build is withdrawn,
+// and so is any new index for which a value is too large.
 func (g *Gateway) publishDraft(ctx context.Context, steps []step) error {
 	if len(steps) == 0 {
 		return nil
@@ -92,8 +93,8 @@ func (g *Gateway) publishDraft(ctx context.Context, steps []step) error {
 		hosts := slices.Compact(slices.Sorted(slices.Values(slices.Concat(base.Hosts(old.Generation), view.Hosts(old.Generation)))))
 		err := g.Network.Level(ctx, old.Ref(), hosts)
 		// Any other change holds without the operator, which follows the ledger as soon as it can.
-		if t := view.TableOf(old.Generation); err != nil && t != nil && len(t.KeysSince(old)) > 0 && failure == nil {
-			failure = g.withdrawKeys(ctx, old, err, len(steps) > 1)
+		if t := view.TableOf(old.Generation); err != nil && t != nil && len(unbuilt(t, old, err)) > 0 && failure == nil {
+			failure = g.withdrawIndexes(ctx, old, err, len(steps) > 1)
 		}
 	}
 	return failure
@@ -119,14 +120,24 @@ func onlyRestricts(old, t *schema.Table) bool {
 		})
 }
 
-// withdrawKeys takes back the keys that a table did not have as old, and gives the error to report.
-func (g *Gateway) withdrawKeys(ctx context.Context, old *schema.Table, cause error, othersStay bool) error {
+// unbuilt lists those of t's indexes that old did not have, and that cannot stay after an operator's error.
+func unbuilt(t, old *schema.Table, cause error) []schema.Index {
+	if !pgerr.Is(cause, pgerr.ProgramLimitExceeded) {
+		return t.KeysSince(old)
+	}
+	return slices.DeleteFunc(slices.Clone(t.Indexes), func(x schema.Index) bool {
+		return slices.ContainsFunc(old.Indexes, func(had schema.Index) bool { return had.Unique == x.Unique && slices.Equal(had.Columns, x.Columns) })
+	})
+}
+
+// withdrawIndexes takes back the unbuilt indexes, and gives the error to report.
+func (g *Gateway) withdrawIndexes(ctx context.Context, old *schema.Table, cause error, othersStay bool) error {
 	view := g.View()
 	current := view.TableOf(old.Generation)
 	if current == nil {
 		return cause
 	}
-	t, keys := current.Clone(), current.KeysSince(old)
+	t, keys := current.Clone(), unbuilt(current, old, cause)
 	t.Indexes = slices.DeleteFunc(t.Indexes, func(x schema.Index) bool {
 		return slices.ContainsFunc(keys, func(key schema.Index) bool { return key.Name == x.Name })
 	})

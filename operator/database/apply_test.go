@@ -209,7 +209,7 @@ func TestReplicasConverge(t *testing.T) {
 			must(p, p.a.insert(wider, nil, "5000000000||new|1"))
 			must(p, p.b.insert(def, nil, "1||old"))
 			_, err := p.apply(p.b, p.lacking(p.b, p.a)...)
-			refused(p, err, pgerr.ObjectNotInPrerequisiteState)
+			_ = refused(p, err, pgerr.ObjectNotInPrerequisiteState)
 			p.defined[def.Generation] = wider
 			p.expect(wider, "1||old|7", "5000000000||new|1")
 		},
@@ -268,7 +268,7 @@ func TestReplicasConverge(t *testing.T) {
 				{parts[:len(parts)-1], pgerr.ProtocolViolation}, {[][]byte{parts[0], parts[2]}, pgerr.DataCorrupted}, {[][]byte{parts[0], parts[1][1:]}, pgerr.DataCorrupted},
 			} {
 				_, err := p.apply(p.b, bad.parts...)
-				refused(p, err, bad.code)
+				_ = refused(p, err, bad.code)
 			}
 			if p.b.expect(def); !maps.Equal(before, p.b.db.Vector()) {
 				p.Fatal("the vector moved")

@@ -90,3 +90,18 @@ func BenchmarkSnapshot(b *testing.B) {
 		}
 	})
 }
+
+func BenchmarkUpdate(b *testing.B) {
+	benchmarkBoth(b, func(b *testing.B, f *fixture, def *schema.Table) {
+		must(b, f.db.Commit(b.Context(), sensorRows(def, 0, benchmarkBatch)))
+		var removed, added []rows.Row
+		for _, row := range f.read(def) {
+			width := len(def.Columns)
+			removed, added = append(removed, removalOf(row)), append(added, append(row[:width:width], row[width+1]))
+		}
+		for b.Loop() {
+			must(b, f.db.Commit(b.Context(), database.Change{Table: def, Partitioning: daily, Removed: source(removed...), Added: source(added...)}))
+		}
+		b.ReportMetric(float64(b.N*benchmarkBatch)/b.Elapsed().Seconds(), "rows/s")
+	})
+}

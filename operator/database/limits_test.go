@@ -28,12 +28,12 @@ func TestNoStoreIndexesWhatPostgresCannot(t *testing.T) {
 	lite, postgres := newFixture(t, "sqlite"), newFixture(t, "psql")
 	for _, f := range []*fixture{lite, postgres} {
 		must(t, f.insert(readings(), nil, "0||"+prose(random, 2693, 2693, 1)))
-		refused(t, f.db.Define(t.Context(), indexed), pgerr.ProgramLimitExceeded)
+		_ = refused(t, f.db.Define(t.Context(), indexed), pgerr.ProgramLimitExceeded)
 		must(t, f.db.Empty(t.Context(), indexed.Generation))
 		must(t, f.db.Define(t.Context(), indexed))
 		must(t, f.insert(indexed, nil, "1||"+prose(random, 2692, 2692, 1), "2||"+strings.Repeat("abc", 30_000)))
-		refused(t, f.insert(indexed, nil, "3||"+prose(random, 2693, 2693, 1)), pgerr.ProgramLimitExceeded)
-		refused(t, f.insert(indexed, nil, "3||"+strings.Repeat("abc", 100_000)), pgerr.ProgramLimitExceeded)
+		_ = refused(t, f.insert(indexed, nil, "3||"+prose(random, 2693, 2693, 1)), pgerr.ProgramLimitExceeded)
+		_ = refused(t, f.insert(indexed, nil, "3||"+strings.Repeat("abc", 100_000)), pgerr.ProgramLimitExceeded)
 	}
 	var accepted []string
 	for range 600 {
@@ -41,7 +41,7 @@ func TestNoStoreIndexesWhatPostgresCannot(t *testing.T) {
 		if err := lite.insert(indexed, nil, line); err == nil {
 			accepted = append(accepted, line)
 		} else {
-			refused(t, err, pgerr.ProgramLimitExceeded)
+			_ = refused(t, err, pgerr.ProgramLimitExceeded)
 		}
 	}
 	if must(t, postgres.insert(indexed, nil, accepted...)); len(accepted) < 100 || len(accepted) > 590 {

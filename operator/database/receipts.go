@@ -104,7 +104,8 @@ func (s *Snapshot) Receipt(g tree.Generation, source string) (batch.Receipt, err
 
 // saveReceipt writes an effect's answer in place of the source's earlier one, which may be nil.
 func (tx *transaction) saveReceipt(e batch.Effect, earlier rows.Row) error {
-	a, id := e.Answer, int64(0)
+	a := e.Answer
+	var id int64
 	switch {
 	case !a.Lasting:
 		tx.receipts.newest++

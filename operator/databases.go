@@ -160,6 +160,7 @@ func (d *databases) openAt(ctx context.Context, at spot) (*database.Database, er
 	}
 	db, err := database.Open(ctx, store, d.config.Node.Name)
 	if err == nil {
+		db.SetClock(d.config.Now)
 		db.SetLinger(at.Linger())
 	}
 	return db, err

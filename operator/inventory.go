@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"tributary/dialect/builtin"
 	"tributary/dialect/datetime"
@@ -24,7 +23,7 @@ import (
 type keeper struct{ *Operator }
 
 func (k keeper) Inventory(ctx context.Context, s remote.Survey) remote.Inventory {
-	found := remote.Inventory{Now: time.Now().UnixMicro()}
+	found := remote.Inventory{Now: k.config.Now().UnixMicro()}
 	for _, name := range k.databases.names() {
 		if s.Database != "" && s.Database != name {
 			continue

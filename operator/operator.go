@@ -14,6 +14,7 @@ import (
 	"log/slog"
 	"net/url"
 	"path/filepath"
+	"time"
 
 	"tributary/dialect/pgerr"
 	"tributary/internal/engine"
@@ -50,6 +51,8 @@ type Config struct {
 	DataDir, TempDir string
 	// CreatesTables says whether arriving data may create its table, as it may if this is nil.
 	CreatesTables func() bool
+	// Now is the time of day, the system's if nil.
+	Now func() time.Time
 	// Log is slog's default if nil.
 	Log *slog.Logger
 }
@@ -68,6 +71,9 @@ type Operator struct {
 // Open starts an operator. It opens each database when that is first needed.
 func Open(config Config) (*Operator, error) {
 	config.Log, config.Copies = cmp.Or(config.Log, slog.Default()), cmp.Or(config.Copies, columnar.Off)
+	if config.Now == nil {
+		config.Now = time.Now
+	}
 	o := &Operator{config: config, followed: make(chan struct{})}
 	var err error
 	if o.databases, err = newDatabases(&o.config); err != nil {

@@ -19,6 +19,7 @@ type Database struct {
 	store  store.Store
 	traits store.Traits
 	owner  string
+	now    func() time.Time
 
 	// catalog is the latest one known to be committed. While unsure is set, the store may hold a later one.
 	catalog  atomic.Pointer[catalog]
@@ -42,7 +43,7 @@ type Database struct {
 
 // Open takes over s, also when it fails, for the node with that identity. It refuses another node's database.
 func Open(ctx context.Context, s store.Store, owner string) (*Database, error) {
-	db := &Database{store: s, traits: s.Traits(), owner: owner, jobs: make(chan *job), stopped: make(chan struct{})}
+	db := &Database{store: s, traits: s.Traits(), owner: owner, now: time.Now, jobs: make(chan *job), stopped: make(chan struct{})}
 	db.life, db.end = context.WithCancel(context.Background())
 	db.unsure.Store(true) // so the first transaction reads the books
 	db.progress.Store(&progress{passed: make(chan struct{})})
@@ -68,6 +69,9 @@ func (db *Database) Close() (err error) {
 
 // SetLinger has each commit wait so long for more batches.
 func (db *Database) SetLinger(wait time.Duration) { db.linger.Store(int64(wait)) }
+
+// SetClock replaces the time of day. It must come before any other use of the database.
+func (db *Database) SetClock(now func() time.Time) { db.now = now }
 
 // Kind names the store: "sqlite" or "psql".
 func (db *Database) Kind() string { return db.traits.Name }

@@ -3,7 +3,6 @@ package database
 import (
 	"context"
 	"slices"
-	"time"
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/tree"
@@ -24,7 +23,7 @@ func (db *Database) DropPartitions(ctx context.Context, g tree.Generation, keys 
 		for _, s := range t.segments[1:] {
 			stored = append(stored, s.key())
 		}
-		for i, state := range partition.States(stored, time.Now().UnixMicro()) {
+		for i, state := range partition.States(stored, tx.now().UnixMicro()) {
 			if !slices.Contains(keys, stored[i]) {
 				continue
 			}

@@ -2,7 +2,6 @@ package database
 
 import (
 	"slices"
-	"time"
 
 	"tributary/dialect/rows"
 	"tributary/operator/batch"
@@ -25,7 +24,7 @@ type draft struct {
 // nextBatch begins a batch of our own, which record ends.
 func (tx *transaction) nextBatch() batch.Batch {
 	a := &tx.author
-	a.sequence, a.stamp = a.sequence+1, a.stamp.Next(time.Now())
+	a.sequence, a.stamp = a.sequence+1, a.stamp.Next(tx.now())
 	if tx.draft = (draft{before: a.row, removed: new(batch.Set)}); tx.keep {
 		tx.draft.encoder = batch.NewEncoder(batch.Mark{Origin: a.origin, Sequence: a.sequence}, tx.keepPart)
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"time"
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
@@ -186,7 +185,7 @@ func (m *merger) takeRows(body []byte) error {
 			updated, updates = append(updated, whole), append(updates, v)
 		}
 		if v.stamp > tx.author.stamp {
-			tx.author.stamp = tx.author.stamp.Seeing(v.stamp, time.Now())
+			tx.author.stamp = tx.author.stamp.Seeing(v.stamp, tx.now())
 		}
 	}
 	if len(added) == 0 && (len(updated) == 0 || tx.catalog.tables[m.target.Generation] == nil) {

@@ -1,8 +1,6 @@
 package database
 
 import (
-	"time"
-
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
 	"tributary/operator/batch"
@@ -55,7 +53,7 @@ func readExtent(r store.Reader, end int64) (extent, error) {
 func (tx *transaction) keepPart(h batch.Head, part []byte) error {
 	o := tx.origins.named(h.Origin)
 	row := rows.Row{types.NewInt(o.slot), types.NewInt(h.Sequence), types.NewInt(h.Index), types.NewInt(o.changed),
-		types.NewInt(time.Now().UnixMicro()), types.NewStr(string(part)), types.NewInt(tx.kept.end)}
+		types.NewInt(tx.now().UnixMicro()), types.NewStr(string(part)), types.NewInt(tx.kept.end)}
 	tx.parts, tx.kept.end = append(tx.parts, row), tx.kept.end+sizeOf(row)
 	if tx.kept.end-identity(tx.parts[0]) < batch.MaxPart {
 		return nil

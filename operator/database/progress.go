@@ -76,7 +76,7 @@ func (db *Database) Behind(ctx context.Context, have batch.Vector) (lag Lag, _ e
 	heads, err := firstParts(r, after)
 	for _, head := range heads {
 		lag.Rows += all.bySlot[head[partSlot].Int()].changed - head[partChanged].Int()
-		lag.Age = max(lag.Age, time.Since(time.UnixMicro(head[partTime].Int())))
+		lag.Age = max(lag.Age, db.now().Sub(time.UnixMicro(head[partTime].Int())))
 	}
 	return lag, err
 }

@@ -2,7 +2,6 @@ package database
 
 import (
 	"slices"
-	"time"
 
 	"tributary/dialect/rows"
 	"tributary/dialect/tree"
@@ -179,7 +178,7 @@ func (tx *transaction) dropIfEmpty(t *table) error {
 
 func (r *replay) endBatch(s batch.Step) error {
 	tx := r.tx
-	tx.author.stamp = tx.author.stamp.Seeing(s.Stamp, time.Now())
+	tx.author.stamp = tx.author.stamp.Seeing(s.Stamp, tx.now())
 	if err := tx.count(tx.origins.slots[r.mark.Origin], s.Stamp, s.LastRow, r.outcomes); err != nil {
 		return err
 	}

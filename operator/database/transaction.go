@@ -3,6 +3,7 @@ package database
 import (
 	"context"
 	"maps"
+	"time"
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
@@ -29,6 +30,7 @@ type transaction struct {
 	state
 	traits store.Traits
 	job    *job
+	now    func() time.Time
 
 	// edited says that catalog is this transaction's own copy.
 	edited   bool
@@ -46,7 +48,7 @@ type transaction struct {
 }
 
 func (db *Database) transact(ctx context.Context, work func(*transaction) error) error {
-	tx := &transaction{state: db.state, traits: db.traits, keep: db.keep.Load()}
+	tx := &transaction{state: db.state, traits: db.traits, now: db.now, keep: db.keep.Load()}
 	committing := false
 	db.effort.begin()
 	defer db.effort.end()

@@ -1,0 +1,220 @@
+package replica
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"tributary/dialect/schema"
+	"tributary/dialect/tree"
+	"tributary/ledger"
+	"tributary/operator/batch"
+	"tributary/operator/database"
+)
+
+// mirror is this replica's part in one life of one database.
+type mirror struct {
+	*Replicator
+	name string
+	life int
+	stop context.CancelFunc
+	// poked has the store looked at again.
+	poked chan struct{}
+	// fetching is held for a transfer, so that two peers seldom send the same, and merging for one of a snapshot.
+	fetching, merging chan struct{}
+
+	mu sync.Mutex
+	// changed is closed and replaced when anything below changes.
+	changed chan struct{}
+	// open says that the store has been looked at, and trouble why it could not be.
+	open    bool
+	trouble error
+	// db is nil while there is no store. wanted asks for one.
+	db     *database.Database
+	wanted bool
+	// level and lost are as in a record.
+	level bool
+	lost  []tree.Generation
+	// returning says that this replica has been away, and has yet to try each peer.
+	returning bool
+	links     map[string]*link
+	marks     marks
+}
+
+func (r *Replicator) startMirror(view *ledger.View, name string, returning bool) *mirror {
+	m := &mirror{Replicator: r, name: name, life: view.Life(name), returning: returning, changed: make(chan struct{}),
+		poked: make(chan struct{}, 1), fetching: make(chan struct{}, 1), merging: make(chan struct{}, 1)}
+	var ctx context.Context
+	ctx, m.stop = context.WithCancel(r.running)
+	r.work.Go(func() {
+		for retry := backoff(0); ; view = r.Ledger.View() {
+			err := m.serve(ctx, view)
+			m.update(func() { m.trouble, m.returning = err, true })
+			if err == nil {
+				retry = 0
+			}
+			if !pause(ctx, retry.next(), m.poked) {
+				return
+			}
+		}
+	})
+	return m
+}
+
+func (m *mirror) poke() {
+	select {
+	case m.poked <- struct{}{}:
+	default:
+	}
+}
+
+// serve replicates one store, until it is wanted back. The cluster's tables are judged as of view.
+func (m *mirror) serve(ctx context.Context, view *ledger.View) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	held, err := m.Stores.Hold(ctx, m.name, m.life, false)
+	if err != nil {
+		return err
+	}
+	var work sync.WaitGroup
+	defer func() {
+		cancel()
+		work.Wait()
+		m.report("could not note how far a database has got", m.save())
+		m.update(func() { m.open, m.db, m.wanted, m.links, m.marks = false, nil, false, nil, nil })
+		held.Release()
+	}()
+	if err := m.assess(held, view); err != nil {
+		return err
+	}
+	work.Go(func() { m.tend(ctx) })
+	work.Go(func() { m.mark(ctx) })
+	for {
+		view := m.Ledger.View()
+		m.relink(ctx, view, &work)
+		select {
+		case <-held.Context.Done():
+			return nil
+		case <-view.Replaced():
+		case <-m.poked:
+		}
+		if held.DB != nil {
+			continue
+		}
+		made, err := m.Stores.Hold(ctx, m.name, m.life, locked(m, func() bool { return m.wanted }))
+		if err != nil {
+			return err
+		}
+		held.Release()
+		held = made
+		m.update(func() { m.db = made.DB })
+	}
+}
+
+// assess decides whether a store can be trusted before any peer has been heard.
+func (m *mirror) assess(held Held, view *ledger.View) error {
+	was, vector := m.records.Get()[m.name], vectorOf(held.DB)
+	now := record{Life: m.life, Vector: vector}
+	if was.Life == m.life {
+		now.Level, now.Lost = was.Level && !held.Vanished && vector.Covers(was.Vector), was.Lost
+	} else {
+		now.Level = len(m.lacking(view, held.DB)) == 0
+	}
+	if was.Life == m.life && was.Level && !now.Level {
+		m.Log.Warn("a store holds less than it did, and is not read until it has caught up with its cluster", "database", m.name)
+	}
+	if err := m.remember(m.name, now); err != nil {
+		return err
+	}
+	m.update(func() {
+		m.open, m.trouble, m.db, m.level, m.lost, m.links = true, nil, held.DB, now.Level, now.Lost, map[string]*link{}
+	})
+	return nil
+}
+
+// lacking lists the replicated tables that the cluster hosts, and that a store does not have.
+func (m *mirror) lacking(view *ledger.View, db *database.Database) (tables []tree.Generation) {
+	var stored []*schema.Table
+	if db != nil {
+		stored = db.Tables()
+	}
+	for _, def := range view.HostedBy(m.name, m.Node.Cluster) {
+		if !def.Registered && !slices.ContainsFunc(stored, func(t *schema.Table) bool { return t.Generation == def.Generation }) {
+			tables = append(tables, def.Generation)
+		}
+	}
+	return tables
+}
+
+// save writes the record of a store that is open.
+func (m *mirror) save() error {
+	m.mu.Lock()
+	open, now := m.open, record{Life: m.life, Level: m.level, Vector: vectorOf(m.db), Lost: m.lost}
+	m.mu.Unlock()
+	if !open {
+		return nil
+	}
+	return m.remember(m.name, now)
+}
+
+func (m *mirror) report(what string, err error) {
+	if err != nil {
+		m.Log.Warn(what, "database", m.name, "error", err)
+	}
+}
+
+func vectorOf(db *database.Database) batch.Vector {
+	if db == nil {
+		return nil
+	}
+	return db.Vector()
+}
+
+// update changes the mirror's state, draws the consequences for its readiness, and wakes those who wait.
+func (m *mirror) update(change func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	change()
+	m.judge(time.Now())
+	close(m.changed)
+	m.changed = make(chan struct{})
+}
+
+func locked[T any](m *mirror, read func() T) T {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return read()
+}
+
+// await waits until a condition on the mirror and its vector holds, and reports whether that came before ctx ended.
+func (m *mirror) await(ctx context.Context, holds func() bool) bool {
+	for {
+		var written <-chan struct{}
+		m.mu.Lock()
+		if m.db != nil {
+			written = m.db.Changed()
+		}
+		changed, done := m.changed, holds()
+		m.mu.Unlock()
+		if done {
+			return true
+		}
+		select {
+		case <-changed:
+		case <-written:
+		case <-ctx.Done():
+			return false
+		}
+	}
+}
+
+// awaitFor is await with a limit.
+func (m *mirror) awaitFor(ctx context.Context, limit time.Duration, holds func() bool) bool {
+	if locked(m, holds) {
+		return true
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	return m.await(ctx, holds)
+}

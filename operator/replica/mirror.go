@@ -23,6 +23,8 @@ type mirror struct {
 	poked chan struct{}
 	// fetching is held for a transfer, so that two peers seldom send the same, and merging for one of a snapshot.
 	fetching, merging chan struct{}
+	// applying is held while the store takes batches.
+	applying sync.Mutex
 
 	mu sync.Mutex
 	// changed is closed and replaced when anything below changes.

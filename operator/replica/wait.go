@@ -138,3 +138,11 @@ func (r *Replicator) HeldElsewhere(ctx context.Context, name string, vector batc
 	r.Spread(ctx, name, vector)
 	return slices.ContainsFunc(m.vectors(ctx), func(v batch.Vector) bool { return v.Covers(vector) })
 }
+
+// Vector is what this replica holds of a database that is replicated.
+func (r *Replicator) Vector(name string) batch.Vector {
+	if m := r.mirror(name); m != nil {
+		return locked(m, func() batch.Vector { return vectorOf(m.db) })
+	}
+	return nil
+}

@@ -1,0 +1,144 @@
+package replica
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+	"time"
+
+	"tributary/internal/spool"
+	"tributary/ledger"
+	"tributary/operator/database"
+)
+
+// patience is how long a fetch leaves the field to one from another peer, which may be bringing the same batches.
+const patience = 500 * time.Millisecond
+
+var errTrimmed = errors.New("the peer's log does not reach back far enough")
+
+// fetch takes from a peer what it has now, from its log if that can be.
+func (m *mirror) fetch(ctx context.Context, l *link) error {
+	db := m.store(ctx)
+	if db == nil {
+		return ctx.Err()
+	}
+	// A snapshot that is on its way will bring most of what any peer has.
+	release, err := take(ctx, m.merging, nil)
+	if err != nil {
+		return err
+	}
+	release()
+	if err := m.fetchLog(ctx, l, db); !errors.Is(err, errTrimmed) {
+		return err
+	}
+	m.update(func() { l.snapshot = true })
+	select {
+	case m.merging <- struct{}{}:
+		defer func() { <-m.merging }()
+		return m.fetchSnapshot(ctx, l, db)
+	default:
+		return nil // another peer's came first, after which this one's log may do
+	}
+}
+
+// store has the store made if there is none. It gives nil if ctx ends first.
+func (m *mirror) store(ctx context.Context) (db *database.Database) {
+	m.await(ctx, func() bool {
+		if db = m.db; db == nil && !m.wanted {
+			m.wanted = true
+			m.poke()
+		}
+		return db != nil
+	})
+	return db
+}
+
+// take waits for a turn, or goes on without it when impatient fires.
+func take(ctx context.Context, turn chan struct{}, impatient <-chan time.Time) (release func(), _ error) {
+	select {
+	case turn <- struct{}{}:
+		return sync.OnceFunc(func() { <-turn }), nil
+	case <-impatient:
+		return func() {}, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (m *mirror) fetchLog(ctx context.Context, l *link, db *database.Database) error {
+	release, err := take(ctx, m.fetching, time.After(patience))
+	if err != nil {
+		return err
+	}
+	defer release()
+	// Only a wait for another peer is cut short. One for this node's own store is not, as a second fetch would add to it.
+	m.applying.Lock()
+	q := m.requestOf(l.node)
+	q.Have = db.Vector()
+	m.applying.Unlock()
+	if locked(m, func() bool { return !l.connected || q.Have.Covers(l.holds()) }) {
+		return nil
+	}
+	received := parts{spool.New(m.TempDir)}
+	defer received.Close()
+	err = m.transfer(ctx, l.node, q, func(next func() ([]byte, error)) error {
+		for {
+			part, err := next()
+			if err == nil {
+				err = received.add(part)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	})
+	if !errors.Is(err, io.EOF) {
+		return err
+	}
+	m.applying.Lock()
+	defer m.applying.Unlock()
+	return db.Apply(ctx, m.Ledger.View(), received.open)
+}
+
+func (m *mirror) fetchSnapshot(ctx context.Context, l *link, db *database.Database) (err error) {
+	q, started := m.requestOf(l.node), time.Now()
+	q.Snapshot = true
+	if q.Seen, err = db.Seen(ctx); err != nil {
+		return err
+	}
+	err = m.transfer(ctx, l.node, q, func(next func() ([]byte, error)) error { return db.Merge(ctx, m.Ledger.View(), next, m.TempDir) })
+	if err == nil {
+		m.update(func() { l.snapshots++ })
+		m.Log.Info("merged a replica's snapshot", "database", m.name, "peer", l.node.Name, "took", time.Since(started))
+	}
+	return err
+}
+
+// transfer lets read take the parts, once this node's ledger defines all that they name. After the last comes io.EOF.
+func (m *mirror) transfer(ctx context.Context, node ledger.Node, q *request, read func(next func() ([]byte, error)) error) error {
+	stream, err := call(ctx, m, node, fetchMethod, q)
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	receive := func(kind byte) ([]byte, error) {
+		switch f, err := stream.Recv(); {
+		case err != nil:
+			return nil, err
+		case (*f)[0] == kind:
+			return (*f)[1:], nil
+		case (*f)[0] == trimmedFrame:
+			return nil, errTrimmed
+		}
+		return nil, errMalformed
+	}
+	digest, err := receive(ledgerFrame)
+	if err == nil {
+		err = m.Stores.CatchUp(ctx, node.Address(), ledger.Digest(digest))
+	}
+	if err != nil {
+		return err
+	}
+	return read(func() ([]byte, error) { return receive(partFrame) })
+}

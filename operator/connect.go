@@ -16,7 +16,11 @@ import (
 // Connect keeps a database in a place from now on, and makes it there if it is missing. The ledger need not have it yet.
 // It refuses a place that lacks any of this cluster's rows. If it fails, the database stays where and as it was.
 func (o *Operator) Connect(ctx context.Context, name string, p placement.Placement) error {
-	d := o.databases
+	d, c := o.databases, &o.config
+	if (p.Memory || p.Unsynced) && c.replicated() {
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "memory and unlog are refused on a replica, and cluster %q has several operators", c.Node.Cluster).
+			WithDetail("A replica must not lose a batch that it has acknowledged to the others.")
+	}
 	to, err := d.spotAt(name, p)
 	if err != nil {
 		return err
@@ -39,6 +43,9 @@ func (o *Operator) resume(ctx context.Context, name string) error {
 		c.Log.Warn("could not bring a database level with the ledger", "database", name, "error", err)
 	}
 	for _, stored := range h.db.Tables() {
+		if c.replicated() && !stored.Registered {
+			continue // Tend does that, once it knows that the others have not removed the rows
+		}
 		if err := h.rehost(ctx, stored.Generation); err != nil {
 			return err
 		}
@@ -117,7 +124,7 @@ func (d *databases) checkMove(ctx context.Context, to spot) (exists bool, err er
 			WithHint("Connect the place that has them, or a whole copy of it. To give them up, use disconnect dbms and drop dbms.")
 	}
 	for _, def := range hosted {
-		if !holds(there, def) {
+		if !holds(there, def) && !d.config.replicated() {
 			return exists, refusal("Table %q is not there. It was stored in %s.", def.Name, from.place().Address)
 		}
 	}
@@ -131,12 +138,13 @@ func (d *databases) checkMove(ctx context.Context, to spot) (exists bool, err er
 	if err != nil { // so the copy is the best that there is
 		d.config.Log.Warn("could not compare a database's copy with the original", "database", to.name, "error", err)
 	}
-	for origin, sequence := range here.Vector {
-		if there.Vector[origin] < sequence {
-			return exists, refusal("It is a copy from before the last writes to %s.", from.place().Address)
-		}
+	switch {
+	case there.Vector.Covers(here.Vector) || d.config.replicas.HeldElsewhere(ctx, to.name, here.Vector):
+		return exists, ctx.Err()
+	case d.config.replicated():
+		return exists, refusal("No other replica that answers has the last writes to %s.", from.place().Address)
 	}
-	return exists, ctx.Err()
+	return exists, refusal("It is a copy from before the last writes to %s.", from.place().Address)
 }
 
 func holds(c database.Contents, def *schema.Table) bool {

@@ -93,7 +93,9 @@ func (d *databases) get(ctx context.Context, name string, missing ifMissing) (h 
 		switch known := view.HasDatabase(name); {
 		case s.handle == nil && known:
 			hosted := d.hosted(name)
-			if err := d.open(ctx, s, name, view.Life(name), missing == makeAnyway || create && len(hosted) == 0); err != nil {
+			// The rows of a replica that has never had a store are with its peers.
+			fresh := len(hosted) == 0 || d.config.replicated() && d.entry(name).Life == 0
+			if err := d.open(ctx, s, name, view.Life(name), missing == makeAnyway || create && fresh); err != nil {
 				return err
 			}
 			if s.handle == nil && create {

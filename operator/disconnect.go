@@ -20,6 +20,7 @@ func (o *Operator) Disconnect(ctx context.Context, name string) error {
 		if err := d.record(name, e); err != nil {
 			return err
 		}
+		defer d.config.replicas.Moved(name)
 		return s.shut(d.config.disconnected(name))
 	})
 }
@@ -30,6 +31,7 @@ func (c *Config) disconnected(name string) error {
 }
 
 // DropStore deletes a disconnected database, and tells the network that this cluster has no rows of it.
+// On a replica it deletes only that copy, which the next Connect fills from the others.
 // The caller names its place, which is then reached with the caller's credentials. A SQLite file's path may be left out.
 func (o *Operator) DropStore(ctx context.Context, name string, named placement.Placement) (erased Erasure, err error) {
 	d, c := o.databases, &o.config
@@ -41,6 +43,9 @@ func (o *Operator) DropStore(ctx context.Context, name string, named placement.P
 		// The rows go first: until the ledger follows, queries fail, and the command can be repeated.
 		if erased, err = d.erase(ctx, at); err != nil {
 			return err
+		}
+		if c.replicated() && c.Ledger.View().HasDatabase(name) {
+			return d.record(name, entry{Placement: placement.Placement{Disconnected: true}})
 		}
 		var changes []ledger.Change
 		for _, def := range d.hosted(name) {

@@ -46,6 +46,7 @@ func (o *Operator) levelDatabase(ctx context.Context, name string) error {
 	if h == nil {
 		return err
 	}
+	h.db.KeepRows(o.config.replicated())
 	return h.levelAll(ctx)
 }
 

@@ -68,7 +68,7 @@ func (h *handle) foreign(ctx context.Context, view *ledger.View, database, name 
 		return nil, err
 	}
 	defer snapshot.Close()
-	if published != nil && h.config.hosts(view, published.Generation) {
+	if published != nil && h.config.hosts(view, published.Generation) && h.stores(published.Generation) {
 		return published, snapshot.CheckRegistered(published)
 	}
 	found, err := snapshot.Foreign(name)

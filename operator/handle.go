@@ -55,6 +55,8 @@ const alone = 1 << 30
 
 func newHandle(config *Config, at spot, db *database.Database) *handle {
 	h := &handle{config: config, db: db, defining: newTurns(), tables: map[tree.Generation]*tableState{}}
+	db.KeepRows(config.replicated())
+	config.replicas.Moved(at.name)
 	if !at.Memory {
 		h.copies = columnar.Start(columnar.Config{Database: db, Engine: config.Engine, Folder: config.copyFolder(at.name), Mode: config.Copies, Log: config.Log})
 	}

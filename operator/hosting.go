@@ -12,6 +12,9 @@ import (
 )
 
 func (k keeper) Host(ctx context.Context, table *tree.TableRef, caller string) (bool, error) {
+	if err := k.config.replicas.Ready(ctx, table.Database); err != nil {
+		return false, err
+	}
 	view := k.config.Ledger.View()
 	def := view.TableOf(table.Generation)
 	if def == nil {
@@ -54,6 +57,9 @@ func (h *handle) keepHosted(ctx context.Context, c database.Change, caller strin
 }
 
 func (k keeper) Unhost(ctx context.Context, table *tree.TableRef, caller string) (was bool, err error) {
+	if err := k.config.replicas.Ready(ctx, table.Database); err != nil {
+		return false, err
+	}
 	c := &k.config
 	def := c.Ledger.View().TableOf(table.Generation)
 	if def == nil {
@@ -68,7 +74,14 @@ func (k keeper) Unhost(ctx context.Context, table *tree.TableRef, caller string)
 		return false, err
 	}
 	err = h.use(ctx, func(ctx context.Context) error {
-		was, err = h.unhost(ctx, def, caller)
+		switch {
+		case c.replicated() && !def.Registered:
+			was, err = h.unhostReplicated(ctx, def, caller)
+		case c.replicated() && !h.stores(def.Generation) && c.hosts(c.Ledger.View(), def.Generation):
+			err = c.absent(table)
+		default:
+			was, err = h.unhost(ctx, def, caller)
+		}
 		return err
 	})
 	return was, err
@@ -108,6 +121,9 @@ func (h *handle) unhost(ctx context.Context, def *schema.Table, caller string) (
 }
 
 func (k keeper) DropPartitions(ctx context.Context, table *tree.TableRef, keys []partition.Key) (names []string, err error) {
+	if err := k.config.replicas.Ready(ctx, table.Database); err != nil {
+		return nil, err
+	}
 	h, err := k.databases.find(ctx, table.Database)
 	if h == nil || err != nil {
 		return nil, err

@@ -69,7 +69,9 @@ func (h *handle) dropTables(ctx context.Context, view *ledger.View) error {
 func (h *handle) host(ctx context.Context, def *schema.Table, caller string) error {
 	c, state := h.config, h.table(def.Generation)
 	if state.level.Load() == nil && c.hosts(c.Ledger.View(), def.Generation) && !h.stores(def.Generation) {
-		return c.missing(def.Ref())
+		if err := c.absent(def.Ref()); err != nil {
+			return err
+		}
 	}
 	if err := h.level(ctx, def.Generation, true); err != nil {
 		return err

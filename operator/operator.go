@@ -22,6 +22,7 @@ import (
 	"tributary/ledger"
 	"tributary/operator/columnar"
 	"tributary/operator/remote"
+	"tributary/operator/replica"
 	"tributary/operator/store"
 )
 
@@ -55,6 +56,11 @@ type Config struct {
 	Now func() time.Time
 	// Log is slog's default if nil.
 	Log *slog.Logger
+	// Pool calls the other replicas. LogLimit is the most bytes that a database's log keeps for them, replica.DefaultLogLimit if zero.
+	Pool     *peer.Pool
+	LogLimit int64
+
+	replicas *replica.Replicator
 }
 
 // Operator is a running service.
@@ -76,10 +82,16 @@ func Open(config Config) (*Operator, error) {
 	}
 	o := &Operator{config: config, followed: make(chan struct{})}
 	var err error
+	o.config.replicas, err = replica.Open(replica.Config{Node: config.Node, Ledger: config.Ledger, Pool: config.Pool, Stores: stores{o},
+		DataDir: config.DataDir, TempDir: config.TempDir, LogLimit: cmp.Or(config.LogLimit, replica.DefaultLogLimit), Log: config.Log})
+	if err != nil {
+		return nil, err
+	}
 	if o.databases, err = newDatabases(&o.config); err != nil {
 		return nil, err
 	}
 	o.running, o.stop = context.WithCancelCause(context.Background())
+	o.config.replicas.Start()
 	go o.follow()
 	return o, nil
 }
@@ -88,6 +100,8 @@ func Open(config Config) (*Operator, error) {
 func (o *Operator) Serve(server *peer.Server) {
 	remote.Serve(server, o.running, func(ctx context.Context) remote.Session { return newSession(ctx, o) })
 	remote.ServeKeeper(server, keeper{o})
+	remote.ServeStatus(server, o.running, o.config.replicas.Status)
+	o.config.replicas.Serve(server)
 }
 
 // Running reports whether the operator has yet to be closed.
@@ -97,6 +111,7 @@ func (o *Operator) Running() bool { return o.running.Err() == nil }
 func (o *Operator) Close() error {
 	o.stop(o.config.stopping())
 	<-o.followed
+	o.config.replicas.Close()
 	return o.databases.close()
 }
 

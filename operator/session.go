@@ -43,7 +43,17 @@ func (s *session) Answer(ctx context.Context, request *remote.Request, out *remo
 	if err := s.operator.CatchUp(ctx, request.Caller, request.Digest); err != nil {
 		return outcome, err
 	}
+	if request.Statement != nil && request.Level == nil && !request.CreatesTables {
+		if err := s.operator.admit(ctx, request.Statement); err != nil {
+			s.Finish()
+			return outcome, err
+		}
+	}
 	s.transaction.caller = request.Caller
+	return s.acknowledge(ctx, request, out)
+}
+
+func (s *session) dispatch(ctx context.Context, request *remote.Request, out *remote.Output) (outcome remote.Outcome, err error) {
 	switch {
 	case request.Commit != nil:
 		s.transaction.discarded = request.Commit.Dropped

@@ -60,7 +60,7 @@ func (s *statement) Table(t *tree.TableRef) (*scan.Table, error) {
 			return nil, err
 		}
 		if h == nil {
-			return nil, c.missing(t)
+			return nil, c.absent(t)
 		}
 		if s.snapshot, s.release, err = h.snapshot(s.ctx); err != nil {
 			return nil, err
@@ -69,10 +69,10 @@ func (s *statement) Table(t *tree.TableRef) (*scan.Table, error) {
 	}
 	segments := s.snapshot.Segments(t.Generation)
 	if len(segments) == 0 {
-		if s.handle.table(t.Generation).discarded.Load() {
+		if s.handle.table(t.Generation).discarded.Load() && !c.replicated() {
 			return nil, nil
 		}
-		return nil, c.missing(t)
+		return nil, c.absent(t)
 	}
 	return &scan.Table{Database: s.handle.db, Snapshot: s.snapshot, Segments: segments, Copies: s.handle.copies}, nil
 }

@@ -27,6 +27,8 @@ type transaction struct {
 	drafts   []draft
 	// discarded lists the tables that the transaction itself dropped.
 	discarded []tree.Generation
+	// committed is the batch that the current request has made.
+	committed remote.Position
 	// broken is set once the write set could not be rolled back.
 	broken error
 }

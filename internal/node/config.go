@@ -49,6 +49,8 @@ type Config struct {
 	Copies columnar.Mode
 	// SpoolLimit is the most bytes that a publisher spools, publisher.DefaultLimit if zero.
 	SpoolLimit int64
+	// LogLimit is the most bytes that a database's log keeps for other replicas, replica.DefaultLogLimit if zero.
+	LogLimit int64
 	// Script is a file of commands to run at the start.
 	Script                string
 	Secret, AdminPassword string

@@ -161,7 +161,8 @@ func (n *Node) operate(self ledger.Node, server *peer.Server) (err error) {
 	}
 	service, err := operator.Open(operator.Config{Node: self, Ledger: n.gateway.Ledger, Gossip: n.gossip, Engine: n.gateway.Network.Engine,
 		Location: n.config.location(), StorePrefix: n.config.StorePrefix, CopyDir: n.path(copyFolder), Copies: n.config.Copies,
-		DataDir: n.config.Data, TempDir: n.path(tempFolder), CreatesTables: n.intake.CreatesTables, Now: n.config.Now, Log: n.config.Log})
+		DataDir: n.config.Data, TempDir: n.path(tempFolder), CreatesTables: n.intake.CreatesTables, Now: n.config.Now, Log: n.config.Log,
+		Pool: n.pool, LogLimit: n.config.LogLimit})
 	if err != nil {
 		return err
 	}

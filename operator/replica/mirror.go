@@ -18,7 +18,9 @@ type mirror struct {
 	*Replicator
 	name string
 	life int
-	stop context.CancelFunc
+	// lasting ends, by stop, once the database is no longer replicated.
+	lasting context.Context
+	stop    context.CancelFunc
 	// poked has the store looked at again.
 	poked chan struct{}
 	// fetching is held for a transfer, so that two peers seldom send the same, and merging for one of a snapshot.
@@ -47,16 +49,15 @@ type mirror struct {
 func (r *Replicator) startMirror(view *ledger.View, name string, returning bool) *mirror {
 	m := &mirror{Replicator: r, name: name, life: view.Life(name), returning: returning, changed: make(chan struct{}),
 		poked: make(chan struct{}, 1), fetching: make(chan struct{}, 1), merging: make(chan struct{}, 1)}
-	var ctx context.Context
-	ctx, m.stop = context.WithCancel(r.running)
+	m.lasting, m.stop = context.WithCancel(r.running)
 	r.work.Go(func() {
 		for retry := backoff(0); ; view = r.Ledger.View() {
-			err := m.serve(ctx, view)
+			err := m.serve(m.lasting, view)
 			m.update(func() { m.trouble, m.returning = err, true })
 			if err == nil {
 				retry = 0
 			}
-			if !pause(ctx, retry.next(), m.poked) {
+			if !pause(m.lasting, retry.next(), m.poked) {
 				return
 			}
 		}

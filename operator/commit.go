@@ -7,6 +7,7 @@ import (
 	"tributary/dialect/rows"
 	"tributary/dialect/schema"
 	"tributary/operator/database"
+	"tributary/operator/remote"
 )
 
 // manner says whether a commit waits for a statement that has a table to itself.
@@ -52,9 +53,16 @@ func (t *transaction) commit(ctx context.Context, m manner) error {
 		if err := h.db.Commit(ctx, changes...); err != nil {
 			return err
 		}
+		t.note(h)
 		t.commitRestarts(context.WithoutCancel(ctx), h)
 		return nil
 	})
+}
+
+// note keeps the position of a commit that has just returned, or of a later one.
+func (t *transaction) note(h *handle) {
+	written := h.db.Written()
+	t.committed = remote.Position{Origin: written.Origin, Sequence: written.Sequence}
 }
 
 // changes lists what there is to commit, in the order of the tables' generations.

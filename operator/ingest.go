@@ -78,6 +78,9 @@ func (s *session) commitSifted(ctx context.Context, sieve *sieve, receipt batch.
 		defer release()
 		taken, err = h.db.Ingest(ctx, database.Intake{Table: sieve.def, Partitioning: c.Ledger.View().Partitioning(def),
 			Rows: sieve.source, Refused: sieve.refused, Receipt: receipt, TempDir: c.TempDir})
+		if err == nil && !taken.Repeated {
+			s.transaction.note(h)
+		}
 		return err
 	})
 	return taken, err

@@ -14,6 +14,7 @@ import (
 	"tributary/internal/journal"
 	"tributary/ledger"
 	"tributary/operator/database"
+	"tributary/operator/replica"
 )
 
 // Node is what the views tell of.
@@ -29,13 +30,14 @@ type Node struct {
 // Operator is what the views need of package operator.
 type Operator interface {
 	Histories(ctx context.Context, visit func(name string, log []database.Logged)) error
+	Replicas() *replica.Replicator
 }
 
 // Tables makes them all.
 func Tables(n Node) []*computed.Table {
 	return []*computed.Table{
 		n.nodes(), tables(), n.partitions(), n.policies("", "policies"),
-		n.Gatherer.Table(n.errors()), n.Gatherer.Table(n.queries()), n.Gatherer.Table(n.rejectedRows()),
+		n.Gatherer.Table(n.errors()), n.Gatherer.Table(n.queries()), n.Gatherer.Table(n.rejectedRows()), n.Gatherer.Table(n.replication()),
 		n.policies(ledger.PolicyDatabase, "ledger"), n.batches(),
 	}
 }

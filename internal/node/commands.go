@@ -8,6 +8,7 @@ import (
 	"tributary/gateway/command/policies"
 	"tributary/gateway/command/publishing"
 	"tributary/gateway/command/query"
+	"tributary/gateway/command/replication"
 	"tributary/gateway/command/retire"
 	"tributary/gateway/command/schedule"
 	"tributary/gateway/command/script"
@@ -38,6 +39,7 @@ func (n *Node) commands() *command.Registry {
 	r.Add("Ingest", mqtt.Commands(n.messages)...)
 	r.Add("Ingest", streaming.Commands(n.ingest)...)
 	r.Add("Ingest", publishing.Commands(n.gateway, n.publisher)...)
+	r.Add("Replication", replication.Commands(n.operator)...)
 	r.Add("Replication", retire.Commands(retire.Node{Name: n.config.Name, Gateway: n.gateway, Gossip: n.gossip})...)
 	return r
 }

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -11,6 +12,7 @@ import (
 	"tributary/gateway/views"
 	"tributary/ledger"
 	"tributary/operator/columnar"
+	"tributary/operator/replica"
 )
 
 // showItself gives the node its views, its list of services, and its answers to other nodes that ask after it.
@@ -35,6 +37,7 @@ func (n *Node) showItself() {
 	})
 	n.processes.Add("master", n.masterState)
 	n.processes.Add("operator", n.operatorState)
+	n.processes.Add("replication", n.replicationState)
 	n.processes.Add("columnar copies", n.copiesState)
 }
 
@@ -80,6 +83,24 @@ func (n *Node) operatorState() (status.State, string) {
 	}
 	return runningIf(n.operator.Running()), fmt.Sprintf("cluster %s; databases: %d; create_table = %t",
 		n.config.Cluster, len(n.operator.Connected()), n.intake.CreatesTables())
+}
+
+func (n *Node) replicationState() (status.State, string) {
+	if n.operator == nil {
+		return status.Off, "the node is no operator"
+	}
+	replicas := n.operator.Replicas()
+	if len(replicas.Peers()) == 0 {
+		return status.Off, "the cluster has one operator"
+	}
+	reached := map[string]bool{}
+	for _, l := range replicas.Links() {
+		if l.State != replica.Unreachable && l.State != replica.Closed {
+			reached[l.Peer] = true
+		}
+	}
+	return runningIf(n.operator.Running()), fmt.Sprintf("peers reached: %d of %d; the node %s",
+		len(reached), len(replicas.Peers()), cmp.Or(replicas.Status().Unready, "is ready"))
 }
 
 func (n *Node) copiesState() (status.State, string) {

@@ -92,7 +92,7 @@ func contrast(ours, theirs *database.Digests, g tree.Generation) Comparison {
 	switch {
 	case !maps.Equal(ours.Vector, theirs.Vector):
 		c.Verdict, c.Detail = Unsettled, fmt.Sprintf("the replicas were never seen with the same batches: the peer lacks %d, and this node %d",
-			beyond(ours.Vector, theirs.Vector), beyond(theirs.Vector, ours.Vector))
+			theirs.Vector.Lacks(ours.Vector), ours.Vector.Lacks(theirs.Vector))
 	case a.Rows != b.Rows:
 		c.Verdict, c.Detail = Different, "the same batches have left different numbers of rows"
 	case a.Rows == 0:

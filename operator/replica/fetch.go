@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"io"
-	"sync"
 	"time"
 
+	"tributary/dialect/pgerr"
+	"tributary/dialect/schema"
+	"tributary/dialect/tree"
 	"tributary/internal/spool"
 	"tributary/ledger"
 	"tributary/operator/database"
@@ -58,7 +60,7 @@ func (m *mirror) store(ctx context.Context) (db *database.Database) {
 func take(ctx context.Context, turn chan struct{}, impatient <-chan time.Time) (release func(), _ error) {
 	select {
 	case turn <- struct{}{}:
-		return sync.OnceFunc(func() { <-turn }), nil
+		return func() { <-turn }, nil
 	case <-impatient:
 		return func() {}, nil
 	case <-ctx.Done():
@@ -98,7 +100,17 @@ func (m *mirror) fetchLog(ctx context.Context, l *link, db *database.Database) e
 	}
 	m.applying.Lock()
 	defer m.applying.Unlock()
-	return db.Apply(ctx, m.Ledger.View(), received.open)
+	_, err = db.Apply(ctx, m.definition, received.open)
+	return err
+}
+
+// definition implements database.Definitions.
+func (m *mirror) definition(g tree.Generation) (*schema.Table, error) {
+	view := m.Ledger.View()
+	if def := view.TableOf(g); def != nil || view.Dropped(g) {
+		return def, nil
+	}
+	return nil, pgerr.New(pgerr.UndefinedTable, "the ledger does not have the table of generation %s", g)
 }
 
 func (m *mirror) fetchSnapshot(ctx context.Context, l *link, db *database.Database) (err error) {
@@ -107,7 +119,10 @@ func (m *mirror) fetchSnapshot(ctx context.Context, l *link, db *database.Databa
 	if q.Seen, err = db.Seen(ctx); err != nil {
 		return err
 	}
-	err = m.transfer(ctx, l.node, q, func(next func() ([]byte, error)) error { return db.Merge(ctx, m.Ledger.View(), next, m.TempDir) })
+	err = m.transfer(ctx, l.node, q, func(next func() ([]byte, error)) error {
+		_, err := db.Merge(ctx, m.definition, next, m.TempDir)
+		return err
+	})
 	if err == nil {
 		m.update(func() { l.snapshots++ })
 		m.Log.Info("merged a replica's snapshot", "database", m.name, "peer", l.node.Name, "took", time.Since(started))

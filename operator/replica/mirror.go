@@ -43,7 +43,6 @@ type mirror struct {
 	// returning says that this replica has been away, and has yet to try each peer.
 	returning bool
 	links     map[string]*link
-	marks     marks
 }
 
 func (r *Replicator) startMirror(view *ledger.View, name string, returning bool) *mirror {
@@ -85,14 +84,13 @@ func (m *mirror) serve(ctx context.Context, view *ledger.View) error {
 		cancel()
 		work.Wait()
 		m.report("could not note how far a database has got", m.save())
-		m.update(func() { m.open, m.db, m.wanted, m.links, m.marks = false, nil, false, nil, nil })
+		m.update(func() { m.open, m.db, m.wanted, m.links = false, nil, false, nil })
 		held.Release()
 	}()
 	if err := m.assess(held, view); err != nil {
 		return err
 	}
 	work.Go(func() { m.tend(ctx) })
-	work.Go(func() { m.mark(ctx) })
 	for {
 		view := m.Ledger.View()
 		m.relink(ctx, view, &work)
@@ -121,7 +119,11 @@ func (m *mirror) assess(held Held, view *ledger.View) error {
 	now := record{Life: m.life, Vector: vector}
 	if was.Life == m.life {
 		now.Level, now.Lost = was.Level && !held.Vanished && vector.Covers(was.Vector), was.Lost
+	} else if locked(m, func() bool { return m.returning }) {
+		// The node may be new, wiped or restored from a backup.
+		now.Level = len(view.HostedBy(m.name, m.Node.Cluster)) == 0
 	} else {
+		// The database is new, or the cluster had no other operator until now.
 		now.Level = len(m.lacking(view, held.DB)) == 0
 	}
 	if was.Life == m.life && was.Level && !now.Level {

@@ -97,7 +97,7 @@ func (m *mirror) supply(ctx context.Context, q *request, send func(*frame) error
 		}
 		return err
 	})
-	if errors.Is(err, database.ErrNeedsSnapshot) {
+	if errors.Is(err, database.ErrSnapshotNeeded) {
 		return send(&frame{trimmedFrame})
 	}
 	if err != nil {

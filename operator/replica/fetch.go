@@ -100,7 +100,7 @@ func (m *mirror) fetchLog(ctx context.Context, l *link, db *database.Database) e
 	}
 	m.applying.Lock()
 	defer m.applying.Unlock()
-	_, err = db.Apply(ctx, m.definition, received.open)
+	_, err = db.Apply(ctx, m.definition, received.all)
 	return err
 }
 

@@ -1,6 +1,9 @@
 package replica
 
 import (
+	"errors"
+	"io"
+
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
 	"tributary/internal/spool"
@@ -11,14 +14,26 @@ type parts struct{ *spool.Spool }
 
 func (p parts) add(part []byte) error { return p.Append([]rows.Row{{types.NewStr(string(part))}}) }
 
-// open gives a function that reads the parts in turn, and then gives io.EOF.
-func (p parts) open() (func() ([]byte, error), error) {
+// all is the parts as batch.Parts.
+func (p parts) all(yield func([]byte, error) bool) {
 	reader, err := p.Open()
-	return func() ([]byte, error) {
-		chunk, err := reader.Next() // each part was appended as a chunk of its own
+	if err != nil {
+		yield(nil, err)
+		return
+	}
+	defer reader.Close()
+	for {
+		chunk, err := reader.Next()
 		if err != nil {
-			return nil, err
+			if !errors.Is(err, io.EOF) {
+				yield(nil, err)
+			}
+			return
 		}
-		return []byte(chunk[0][0].Str()), nil
-	}, err
+		for _, row := range chunk {
+			if !yield([]byte(row[0].Str()), nil) {
+				return
+			}
+		}
+	}
 }

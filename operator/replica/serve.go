@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"reflect"
 
 	"tributary/dialect/pgerr"
@@ -103,19 +102,18 @@ func (m *mirror) supply(ctx context.Context, q *request, send func(*frame) error
 	if err != nil {
 		return err
 	}
-	next, err := read.open()
-	for f := append(frame{ledgerFrame}, m.Ledger.View().Digest()...); err == nil; {
-		if err = send(new(f)); err != nil {
+	if err := send(new(append(frame{ledgerFrame}, m.Ledger.View().Digest()...))); err != nil {
+		return err
+	}
+	for part, err := range read.all {
+		if err == nil {
+			err = send(new(append(frame{partFrame}, part...)))
+		}
+		if err != nil {
 			return err
 		}
-		var part []byte
-		part, err = next()
-		f = append(frame{partFrame}, part...)
 	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
+	return nil
 }
 
 // with lends use the database, which is nil if there is no store.

@@ -2,6 +2,7 @@ package operator
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -46,8 +47,16 @@ func (o *Operator) levelDatabase(ctx context.Context, name string) error {
 	if h == nil {
 		return err
 	}
-	h.db.KeepRows(o.config.replicated())
-	return h.levelAll(ctx)
+	return errors.Join(h.levelAll(ctx), h.levelLog(ctx))
+}
+
+// levelLog has the log keep rows just while the cluster has another operator.
+func (h *handle) levelLog(ctx context.Context) error {
+	replicated := h.config.replicated()
+	if h.db.KeepRows(replicated); replicated || h.db.LogBytes() == 0 {
+		return nil
+	}
+	return h.use(ctx, func(ctx context.Context) error { return h.db.Trim(ctx, h.db.Vector(), 0) })
 }
 
 // levelTables is the request to level some tables now. Those that are not stored here need nothing.

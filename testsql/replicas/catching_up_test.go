@@ -93,6 +93,7 @@ func TestDamagedReplicaIsNotReadWhileItsPeerIsAway(t *testing.T) {
 			b.start()
 			b.Must(fill(6, 9))
 			a.holds(count, "9")
+			b.holds(count, "9")
 			a.stop()
 			is(t, b.own(count), "9") // one that is only cut off goes on
 			b.stop()

@@ -30,6 +30,7 @@ type Node struct {
 // Operator is what the views need of package operator.
 type Operator interface {
 	Histories(ctx context.Context, visit func(name string, log []database.Logged)) error
+	Conflicts(ctx context.Context, visit func([]database.Conflict) error) error
 	Replicas() *replica.Replicator
 }
 
@@ -38,7 +39,7 @@ func Tables(n Node) []*computed.Table {
 	return []*computed.Table{
 		n.nodes(), tables(), n.partitions(), n.policies("", "policies"),
 		n.Gatherer.Table(n.errors()), n.Gatherer.Table(n.queries()), n.Gatherer.Table(n.rejectedRows()), n.Gatherer.Table(n.replication()),
-		n.policies(ledger.PolicyDatabase, "ledger"), n.batches(),
+		n.policies(ledger.PolicyDatabase, "ledger"), n.batches(), n.conflicts(),
 	}
 }
 

@@ -50,7 +50,8 @@ func claim(w store.Writer, owner string) error {
 		return err
 	}
 	if !exists {
-		for _, t := range []store.Table{databaseBook, tableBook, segmentBook, counterBook, originBook, logBook, partBook, versionBook, receiptBook} {
+		for _, t := range []store.Table{databaseBook, tableBook, segmentBook, counterBook, originBook, logBook, partBook, versionBook, receiptBook,
+			asideBook, store.CapturedBook, store.UnreadableBook} {
 			if err := w.CreateTable(t); err != nil {
 				return err
 			}
@@ -59,6 +60,9 @@ func claim(w store.Writer, owner string) error {
 			return err
 		}
 		if err := w.CreateIndex(partBook.Name, partKey); err != nil {
+			return err
+		}
+		if err := w.CreateIndex(asideBook.Name, asideIndex); err != nil {
 			return err
 		}
 		return saveHead(w, owner, &catalog{})

@@ -24,6 +24,9 @@ type table struct {
 	Definition *schema.Table `json:"definition"`
 	// Names are the physical names of Definition's columns.
 	Names []string `json:"names"`
+	// Contested says that rows of it may be set aside, and Captured that its segments have the triggers that follow other programs.
+	Contested bool `json:"contested,omitempty"`
+	Captured  bool `json:"captured,omitempty"`
 
 	id int64
 	// segments are the base table and then the partitions, by their start.

@@ -22,13 +22,14 @@ type Database struct {
 	now    func() time.Time
 
 	// catalog is the latest one known to be committed. While unsure is set, the store may hold a later one.
-	catalog  atomic.Pointer[catalog]
-	unsure   atomic.Bool
-	reshapes reshapes
-	counters counters
-	effort   effort
-	progress atomic.Pointer[progress]
-	keep     atomic.Bool
+	catalog   atomic.Pointer[catalog]
+	unsure    atomic.Bool
+	reshapes  reshapes
+	counters  counters
+	effort    effort
+	progress  atomic.Pointer[progress]
+	keep      atomic.Bool
+	following following
 	// linger is how many nanoseconds a batch waits for others to share its commit.
 	linger atomic.Int64
 
@@ -62,6 +63,7 @@ func (db *Database) Close() (err error) {
 		err = db.returnReserved(ctx)
 		db.end()
 		<-db.stopped
+		db.following.timer.Wait()
 		err = errors.Join(err, db.store.Close())
 	})
 	return err

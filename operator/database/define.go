@@ -3,7 +3,6 @@ package database
 import (
 	"context"
 	"reflect"
-	"slices"
 
 	"tributary/dialect/schema"
 	"tributary/dialect/tree"
@@ -59,7 +58,7 @@ func (tx *transaction) create(def *schema.Table) error {
 	if err := validate(def, tx.traits.Dialect); err != nil {
 		return err
 	}
-	t := &table{id: tx.newID(), Definition: def}
+	t := &table{id: tx.newID(), Definition: def, Captured: tx.keep}
 	for _, c := range def.Columns {
 		t.Names = append(t.Names, columnName(c.Name, "", t.Names))
 	}
@@ -73,7 +72,7 @@ func (tx *transaction) alter(old *table, def *schema.Table) error {
 	if err := validate(def, tx.traits.Dialect); err != nil {
 		return err
 	}
-	t := &table{id: old.id, Definition: def}
+	t := &table{id: old.id, Definition: def, Captured: old.Captured}
 	for _, s := range old.segments {
 		s := *s
 		if at := def.Position(s.Column); at >= 0 {
@@ -82,7 +81,11 @@ func (tx *transaction) alter(old *table, def *schema.Table) error {
 		t.segments = append(t.segments, &s)
 	}
 	for _, s := range t.segments {
-		if err := tx.dropIndexes(old.Definition, t, s); err != nil {
+		err := tx.dropIndexes(old.Definition, t, s)
+		if err == nil && t.Captured {
+			err = tx.Capture(t.captured(s)) // it forgets the keys, whose columns may go
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -90,6 +93,9 @@ func (tx *transaction) alter(old *table, def *schema.Table) error {
 	if reflect.DeepEqual(old.Definition.Columns, def.Columns) {
 		t.Names = old.Names
 	} else if err := tx.reguarding(old, t, func() error { return tx.alterColumns(old, t) }); err != nil {
+		return err
+	}
+	if err := tx.rekey(old, t); err != nil {
 		return err
 	}
 	for _, s := range t.segments {
@@ -100,15 +106,16 @@ func (tx *transaction) alter(old *table, def *schema.Table) error {
 			return err
 		}
 	}
-	for _, key := range def.Keys() {
-		if !slices.ContainsFunc(old.Definition.Indexes, func(x index) bool { return sameShape(x, key) && !touched(x, old.Definition, def) }) {
-			if err := tx.checkAcrossSegments(t, key); err != nil {
-				return err
-			}
+	for _, key := range newKeys(old.Definition, def) {
+		if err := tx.checkAcrossSegments(t, key); err != nil {
+			return err
 		}
 	}
 	tx.edit().tables[t.generation()] = t
-	return describe(tx, tableBook, t.id, t.generation(), t)
+	if err := describe(tx, tableBook, t.id, t.generation(), t); err != nil {
+		return err
+	}
+	return tx.decide()
 }
 
 // alterColumns takes t's segments from old's columns to t's, and fills in t.Names.

@@ -42,6 +42,9 @@ func (d Digests) Of(g tree.Generation) Digest {
 
 // Digests reads every replicated row.
 func (db *Database) Digests(ctx context.Context) (Digests, error) {
+	if err := db.Adopt(ctx); err != nil {
+		return Digests{}, err
+	}
 	s, all, err := db.settled(ctx)
 	if err != nil {
 		return Digests{}, err

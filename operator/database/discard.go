@@ -92,6 +92,9 @@ func (tx *transaction) dropPartitions(t *table, keys []partition.Key) error {
 
 func (tx *transaction) dropTable(t *table) error {
 	tx.reshape(t)
+	if err := tx.dropAside(t, batch.Target{Discarded: true}, new(batch.Set)); err != nil {
+		return err
+	}
 	if err := tx.dropSegments(t, t.segments); err != nil {
 		return err
 	}

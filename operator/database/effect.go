@@ -1,11 +1,8 @@
 package database
 
 import (
-	"slices"
-
 	"tributary/dialect/rows"
 	"tributary/operator/batch"
-	"tributary/operator/partition"
 )
 
 // apply applies and records the batch that nextBatch began.
@@ -58,16 +55,9 @@ func (tx *transaction) dropWhole(t *table, target batch.Target) error {
 			}
 		}
 	}
-	err = eachAside(tx, t, func(home partition.Key, whole []rows.Row) error {
-		if !target.Truncated && !target.Discarded && !slices.Contains(target.Partitions, home) {
-			return nil
-		}
-		taken, err := tx.takeAside(target.Generation, identities(whole))
-		for _, id := range taken {
-			tx.draft.removed.Add(id)
-		}
-		return err
-	})
+	if err = tx.dropAside(t, target, tx.draft.removed); err == nil {
+		err = tx.vacatedAll(target.Generation)
+	}
 	switch {
 	case err != nil:
 		return err

@@ -71,6 +71,10 @@ type export struct {
 // Export sends what Merge needs to bring a replica that has seen at least have up to one state of this database, whose vector
 // it gives. Writes go on meanwhile. In PostgreSQL, one that alters a table or drops a partition can make it fail with 40001.
 func (db *Database) Export(ctx context.Context, have Seen, send func(part []byte) error) (batch.Vector, error) {
+	// Writes that have been captured can follow in the log, so one table's need not hold up the snapshot.
+	if err := db.Adopt(ctx); err != nil && db.catalog.Load().unready(db.keep.Load()) != nil {
+		return nil, err
+	}
 	s, all, err := db.settled(ctx)
 	if err != nil {
 		return nil, err

@@ -148,10 +148,3 @@ func (s *Snapshot) Vector() (batch.Vector, error) {
 	all, err := readOrigins(s.reader)
 	return all.vector(), err
 }
-
-// before orders two of our rows in the same way on every replica: by origin, and then by counter.
-func (tx *transaction) before(a, b int64) bool {
-	x, m := tx.origins.of(a)
-	y, n := tx.origins.of(b)
-	return x.name < y.name || x.name == y.name && m < n
-}

@@ -28,7 +28,11 @@ func (db *Database) publish(advanced bool) {
 }
 
 // KeepRows says whether the log keeps batches for replicas, from the next transaction on. At first it does not.
-func (db *Database) KeepRows(keep bool) { db.keep.Store(keep) }
+// Other programs' writes are captured for as long, and those since the last call are lost to replicas once it says no.
+func (db *Database) KeepRows(keep bool) {
+	db.keep.Store(keep)
+	db.followOthers(keep)
+}
 
 // Vector says which batches have been committed. It does not read the store.
 func (db *Database) Vector() batch.Vector { return db.progress.Load().origins.vector() }

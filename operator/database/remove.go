@@ -72,5 +72,5 @@ func (tx *transaction) removeFrom(t *table, s *segment, removals []rows.Row, pos
 		}
 		tx.draft.removed.Add(identity(deleted[i]))
 	}
-	return nil
+	return tx.vacated(t.generation(), ids)
 }

@@ -28,6 +28,9 @@ func (tx *transaction) finishSegment(t *table, s *segment) error {
 	if err := tx.createIndexes(t, s); err != nil {
 		return err
 	}
+	if err := tx.capture(t, s); err != nil {
+		return err
+	}
 	return describe(tx, segmentBook, s.id, t.generation(), s)
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
+	"tributary/dialect/tree"
 	"tributary/operator/batch"
 	"tributary/operator/store"
 )
@@ -39,16 +40,20 @@ type transaction struct {
 	written  int64
 
 	// keep says that the log keeps the parts of this transaction's batches.
-	keep  bool
+	keep bool
+	// told says that keep has been set, and was read after that.
+	told  bool
 	parts []rows.Row
 	// moved holds the slots of the origins that have changed.
 	moved   map[int64]bool
 	draft   draft
 	doubles []double
+	// unsettled lists the tables whose rows that are set aside have changed.
+	unsettled []tree.Generation
 }
 
 func (db *Database) transact(ctx context.Context, work func(*transaction) error) error {
-	tx := &transaction{state: db.state, traits: db.traits, now: db.now, keep: db.keep.Load()}
+	tx := &transaction{state: db.state, traits: db.traits, now: db.now, told: db.following.told.Load(), keep: db.keep.Load()}
 	committing := false
 	db.effort.begin()
 	defer db.effort.end()

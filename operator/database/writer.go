@@ -2,6 +2,7 @@ package database
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -88,6 +89,8 @@ func (db *Database) settle(group []*job) int {
 	for {
 		ran, failed, err := db.attempt(group)
 		switch first := group[0]; {
+		case errors.Is(err, errStalled):
+			continue
 		case failed && ran > 1:
 			group = group[:ran-1]
 			continue
@@ -110,8 +113,12 @@ func (db *Database) attempt(group []*job) (ran int, failed bool, err error) {
 		defer context.AfterFunc(group[0].ctx, cancel)()
 	}
 	err = db.transact(ctx, func(tx *transaction) error {
+		tx.job = &job{ctx: ctx}
+		if err := db.following.catchUp(tx); err != nil {
+			return err
+		}
 		for _, j := range group {
-			if tx.written >= maxSharedRows {
+			if ran > 0 && tx.written >= maxSharedRows {
 				break
 			}
 			ran, failed, tx.job = ran+1, true, j
@@ -119,6 +126,9 @@ func (db *Database) attempt(group []*job) (ran int, failed bool, err error) {
 				return err
 			}
 			if err := j.work(tx); err != nil {
+				return err
+			}
+			if err := tx.decide(); err != nil {
 				return err
 			}
 			failed = false

@@ -22,6 +22,8 @@ type Keeper interface {
 	Unhost(ctx context.Context, table *tree.TableRef, caller string) (bool, error)
 	// DropPartitions gives the names of those that were there.
 	DropPartitions(ctx context.Context, table *tree.TableRef, keys []partition.Key) ([]string, error)
+	// DropConflicts removes a table's rows that are set aside, and counts them.
+	DropConflicts(ctx context.Context, table *tree.TableRef) (int64, error)
 }
 
 // errand is a request of a Keeper.
@@ -38,6 +40,7 @@ const (
 	host           peer.Unary[errand, bool]      = "Operator/Host"
 	unhost         peer.Unary[errand, bool]      = "Operator/Unhost"
 	dropPartitions peer.Unary[errand, []string]  = "Operator/DropPartitions"
+	dropConflicts  peer.Unary[errand, int64]     = "Operator/DropConflicts"
 )
 
 // ServeKeeper answers for k on a peer port.
@@ -45,6 +48,7 @@ func ServeKeeper(server *peer.Server, k Keeper) {
 	serveErrand(server, k, inventory, func(ctx context.Context, e *errand) (Inventory, error) { return k.Inventory(ctx, e.Survey), nil })
 	serveErrand(server, k, host, func(ctx context.Context, e *errand) (bool, error) { return k.Host(ctx, &e.Table, e.Caller) })
 	serveErrand(server, k, unhost, func(ctx context.Context, e *errand) (bool, error) { return k.Unhost(ctx, &e.Table, e.Caller) })
+	serveErrand(server, k, dropConflicts, func(ctx context.Context, e *errand) (int64, error) { return k.DropConflicts(ctx, &e.Table) })
 	serveErrand(server, k, dropPartitions, func(ctx context.Context, e *errand) ([]string, error) {
 		return k.DropPartitions(ctx, &e.Table, e.Partitions)
 	})
@@ -93,4 +97,9 @@ func (c Client) Unhost(ctx context.Context, operator ledger.Node, table *tree.Ta
 // DropPartitions is Keeper's.
 func (c Client) DropPartitions(ctx context.Context, operator ledger.Node, table *tree.TableRef, keys []partition.Key) ([]string, error) {
 	return sendErrand(ctx, c, operator, dropPartitions, errand{Table: *table, Partitions: keys}, true)
+}
+
+// DropConflicts is Keeper's.
+func (c Client) DropConflicts(ctx context.Context, operator ledger.Node, table *tree.TableRef) (int64, error) {
+	return sendErrand(ctx, c, operator, dropConflicts, errand{Table: *table}, true)
 }

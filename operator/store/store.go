@@ -133,6 +133,7 @@ type Snapshot interface {
 type Writer interface {
 	Reader
 	Guardian
+	Captor
 	// Insert adds whole rows. One that breaks a unique index gives 23505.
 	Insert(t Table, chunk []rows.Row) error
 	// Put adds a whole row, or replaces the one with its identity.

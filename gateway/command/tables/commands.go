@@ -15,7 +15,7 @@ const droppingPage = "operations.md#dropping-tables"
 // Commands is those that list tables, and those that make and drop them.
 func Commands(gateway *session.Gateway) []*command.Command {
 	f := family{gateway}
-	return append(f.listings(), f.changes()...)
+	return append(append(f.listings(), f.changes()...), f.dropConflictsCommand())
 }
 
 func (f family) listings() []*command.Command {

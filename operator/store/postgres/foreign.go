@@ -86,6 +86,9 @@ func (d *database) Vacate(ctx context.Context, tables []string) error {
 				return err
 			}
 		}
+		if err := w.(*writer).exec("DROP FUNCTION IF EXISTS " + captureFunction); err != nil {
+			return err
+		}
 		return w.(*writer).exec("DROP SEQUENCE IF EXISTS " + qualified(rowSequence))
 	})
 }

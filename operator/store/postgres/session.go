@@ -130,11 +130,13 @@ func decode(result *pgconn.ResultReader, table string, columns []store.Column, s
 	return found, nil
 }
 
+const retyped = "The column's type was changed in the store."
+
 // checkTypes keeps one type's bytes from being read as another's.
 func checkTypes(fields []pgconn.FieldDescription, table string, columns []store.Column) error {
 	for i, c := range columns {
 		if fields[i].DataTypeOID != c.Type.OID() {
-			return store.Unreadable(table, c, "The column's type was changed in the store.")
+			return store.Unreadable(table, c, retyped)
 		}
 	}
 	return nil

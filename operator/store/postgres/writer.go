@@ -71,8 +71,7 @@ func (w *writer) Put(t store.Table, row rows.Row) error {
 }
 
 func (w *writer) Delete(t store.Table, ids []int64) ([]rows.Row, error) {
-	list := store.List(ids, func(id int64) string { return strconv.FormatInt(id, 10) })
-	return w.returning("DELETE FROM "+qualified(t.Name)+" WHERE "+store.RowColumn+" = ANY ('{"+list+"}'::int8[]) RETURNING "+store.Names(t.Whole()), t)
+	return w.returning("DELETE FROM "+qualified(t.Name)+" WHERE "+store.RowColumn+" = ANY ("+integers(ids)+") RETURNING "+store.Names(t.Whole()), t)
 }
 
 func (w *writer) Clear(table string) error { return w.exec("TRUNCATE " + qualified(table)) }

@@ -11,11 +11,15 @@ import (
 	"tributary/dialect/tree"
 	"tributary/internal/spool"
 	"tributary/ledger"
+	"tributary/operator/batch"
 	"tributary/operator/database"
 )
 
 // patience is how long a fetch leaves the field to one from another peer, which may be bringing the same batches.
 const patience = 500 * time.Millisecond
+
+// otherLogsWait is how long a snapshot is put off while another peer's log may make it needless.
+const otherLogsWait = 2 * time.Second
 
 var errTrimmed = errors.New("the peer's log does not reach back far enough")
 
@@ -34,6 +38,11 @@ func (m *mirror) fetch(ctx context.Context, l *link) error {
 	if err := m.fetchLog(ctx, l, db); !errors.Is(err, errTrimmed) {
 		return err
 	}
+	if m.awaitOtherLogs(ctx, l) {
+		if err := m.fetchLog(ctx, l, db); !errors.Is(err, errTrimmed) {
+			return err
+		}
+	}
 	m.update(func() { l.snapshot = true })
 	select {
 	case m.merging <- struct{}{}:
@@ -42,6 +51,19 @@ func (m *mirror) fetch(ctx context.Context, l *link) error {
 	default:
 		return nil // another peer's came first, after which this one's log may do
 	}
+}
+
+// awaitOtherLogs gives the other peers a moment to bring what one peer's log lacks, as it does after that peer has
+// itself taken a snapshot. It reports whether any was worth waiting for.
+func (m *mirror) awaitOtherLogs(ctx context.Context, l *link) (waited bool) {
+	var target batch.Vector
+	m.update(func() { l.trimmed, target = true, l.holds() })
+	m.awaitFor(ctx, otherLogsWait, func() bool {
+		hopeful := m.count(func(other *link) bool { return !other.trimmed && !other.stuck && m.lacks(other) }) > 1
+		waited = waited || hopeful
+		return !hopeful || vectorOf(m.db).Covers(target)
+	})
+	return waited || locked(m, func() bool { return vectorOf(m.db).Covers(target) })
 }
 
 // store has the store made if there is none. It gives nil if ctx ends first.

@@ -25,9 +25,9 @@ type link struct {
 	// target is what the peer held at targetSince, when this replica last reached such a target.
 	target      batch.Vector
 	targetSince time.Time
-	// snapshot says that the peer's log could not serve this replica, and stuck that the last fetch failed.
-	snapshot, stuck bool
-	snapshots       int64
+	// trimmed says that the peer's log cannot serve this fetch, snapshot that it takes one, and stuck that the last failed.
+	trimmed, snapshot, stuck bool
+	snapshots                int64
 	// failure is the last, even if all has gone well since.
 	failure  error
 	failedAt time.Time
@@ -128,7 +128,7 @@ func (m *mirror) pull(ctx context.Context, l *link) {
 		}
 		var repeated bool
 		m.update(func() {
-			repeated, l.stuck, l.snapshot = l.stuck, err != nil, false
+			repeated, l.stuck, l.trimmed, l.snapshot = l.stuck, err != nil, false, false
 			if err != nil {
 				l.failure, l.failedAt = err, time.Now()
 			}

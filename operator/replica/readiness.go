@@ -101,7 +101,7 @@ func (r *Replicator) Ready(ctx context.Context, name string) error {
 	var reason string
 	m.awaitFor(ctx, readyWait, func() bool {
 		reason = m.unready()
-		return reason == ""
+		return reason == "" || m.trouble != nil
 	})
 	if reason == "" || ctx.Err() != nil || r.mirror(name) == nil {
 		return ctx.Err()

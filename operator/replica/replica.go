@@ -151,6 +151,7 @@ func (r *Replicator) all() (list []*mirror) {
 // Moved says that a database's store was opened, or that it was disconnected.
 func (r *Replicator) Moved(name string) {
 	if m := r.mirror(name); m != nil {
+		m.update(func() { m.trouble = nil })
 		m.poke()
 	}
 }

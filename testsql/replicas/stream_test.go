@@ -1,9 +1,15 @@
 package replicas
 
 import (
+	"context"
+	"database/sql"
+	"errors"
+	"net"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"tributary/testsql/client"
 	"tributary/testsql/network"
 )
 
@@ -116,4 +122,47 @@ func TestOneReplicaGivesUpItsStore(t *testing.T) {
 	a.Must("connect dbms '" + t.TempDir() + "/plant' where type = sqlite")
 	a.holds(count, "7")
 	a.agrees()
+}
+
+func TestPeerThatTakesNothingHoldsUpOnlyWritesThatAskForIt(t *testing.T) {
+	c := newCluster(t)
+	a, b := c.add("a", network.SQLite), c.add("b", network.SQLite)
+	c.sql.Must(create)
+	a.Must(fill(1, 5))
+	b.holds(count, "5")
+	b.stop()
+	b.config.Dial = func(ctx context.Context, kind, address string) (net.Conn, error) {
+		if address == a.config.Peer {
+			return nil, errors.New("the link is cut")
+		}
+		return new(net.Dialer).DialContext(ctx, kind, address)
+	}
+	b.start()
+	gives(t, c.sql, link("state", "a", "b"), "level")
+
+	patient, answered := a.Conn, make(chan client.Answer, 1)
+	patient.Must("set tributary.ack_replicas = 2")
+	go func() { answered <- patient.Simple(fill(6, 7)) }()
+	gives(t, c.sql, link("lag_rows", "a", "b"), "2")
+	a.connect()
+	a.Must(fill(8, 9))
+	if got := text(a.Must("get tsd summary where dbms = plant")); !strings.HasPrefix(got, "north|plant|b|streaming|t|2|4|") {
+		t.Errorf("get tsd summary gave %s", got)
+	}
+	b.stop()
+	is(t, <-answered, "08007")
+	is(t, a.own(count), "9")
+}
+
+func TestRegisteredTableIsReadWhereItLies(t *testing.T) {
+	c := newCluster(t)
+	a, b := c.add("a", network.SQLite), c.add("b", network.SQLite)
+	b.Must("connect dbms plant where type = sqlite")
+	other, err := sql.Open("sqlite", "file:"+filepath.Join(b.config.Data, "dbms", "plant.db")+"?_pragma=busy_timeout(5000)")
+	must(t, err)
+	_, err = other.ExecContext(t.Context(), "create table t (n integer); insert into t values (1), (2)")
+	must(t, errors.Join(err, other.Close()))
+	b.Must("register table t where dbms = plant")
+	is(t, a.own(count), "57P03")
+	is(t, a.Simple(count), "2")
 }

@@ -24,7 +24,7 @@ type target struct {
 
 func targetOf(write *plan.Fetch) target {
 	if write.Write.Kind == plan.Insert && len(write.Write.Table.Keys()) == 0 {
-		return target{write.Clusters, replicas.Nearest, true}
+		return target{write.Clusters, replicas.Nearest, len(plan.DatabasesOf(write.Query)) == 0}
 	}
 	return target{clusters: write.Clusters, rule: replicas.First}
 }

@@ -70,7 +70,7 @@ func (f family) testNode(ctx context.Context, view *ledger.View, node ledger.Nod
 		}
 		stored = types.NewBool(len(inventory.Tables) > 0)
 	}
-	hosts := slices.Contains(view.Hosts(ours.Generation), node.Cluster) && view.Operators(node.Cluster)[0].Name == node.Name
+	hosts := slices.Contains(view.Hosts(ours.Generation), node.Cluster)
 	switch {
 	case *theirs != ours && *theirs == known{}:
 		detail = "its ledger lacks the table"

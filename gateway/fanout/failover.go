@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/gateway/replicas"
 	"tributary/operator/remote"
@@ -76,6 +77,9 @@ func (r *run) bePatient() {
 
 // blame notes an error of a request on a line, if another replica could do better, and returns it.
 func (r *run) blame(l *line, commits bool, err error) error {
+	if !l.movable && remote.IsBehind(err) {
+		return pgerr.From(err).WithHint(wayOn)
+	}
 	if err == nil || !l.movable || errors.Is(err, io.EOF) || r.env.Context.Err() != nil {
 		return err
 	}

@@ -13,6 +13,9 @@ import (
 // insistence is how long a connection keeps to the replica of its last write, after another was found to lack it.
 const insistence = 10 * time.Second
 
+// wayOn is the hint for a connection whose writes cannot be read.
+const wayOn = "Try again when the node that took them is back. To go on without them until then, run DISCARD ALL or connect again."
+
 // Trail is what a connection has committed on clusters with replicas, and must therefore see.
 // The zero Trail is empty, and a nil one keeps nothing.
 type Trail struct {
@@ -65,5 +68,5 @@ func (t *Trail) explain(where route, failed replicas.Failures, err error) error 
 	}
 	return pgerr.New(pgerr.CannotConnectNow, "no replica of cluster %q that answers holds all of this connection's writes", where.cluster).
 		WithDetail("The last went to node %q. %s", t.at(where).holder, failed).
-		WithHint("Try again when the node that took them is back. To go on without them until then, run DISCARD ALL or connect again.")
+		WithHint(wayOn)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"tributary/gateway/command/query"
+	"tributary/gateway/command/retire"
 	"tributary/gateway/command/tables"
 	"tributary/gateway/command/variables"
 	"tributary/gateway/computed"
@@ -168,6 +169,7 @@ func (n *Node) operate(self ledger.Node, server *peer.Server) (err error) {
 	}
 	n.atStop(service.Close)
 	service.Serve(server)
+	retire.Serve(server, service.Replicas().Links)
 	n.operator = service
 	return nil
 }

@@ -66,3 +66,22 @@ func TestAWrongClockExpiresNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestAWrongClockUndoesNoLaterUpdate(t *testing.T) {
+	forWrongClocks(t, func(t *testing.T, clock *wrongClock) {
+		wrong := startSite(t, node.Config{Name: "wrong", Cluster: "north", Now: clock.now})
+		right := startSite(t, node.Config{Name: "right", Cluster: "north", Join: []string{wrong.Peer}})
+		wrong.Must("create table t (n int); insert into t values (0)")
+		wrong.eventually(bothLevel, "t")
+		// Each updates while the other is away, so the update is its own.
+		for turn, pair := range [][2]*site{{wrong, right}, {right, wrong}, {wrong, right}} {
+			here, away := pair[0], pair[1]
+			away.stop()
+			here.wants("update t set n = n + 1 returning n", fmt.Sprint(turn+1))
+			away.start()
+			away.eventually(bothLevel, "t")
+		}
+		wrong.stop()
+		right.wants("select n from t", "3")
+	})
+}

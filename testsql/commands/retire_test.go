@@ -12,6 +12,8 @@ import (
 	"tributary/ledger"
 )
 
+const bothLevel = "select count(*) filter (where state = 'level' and ready and database = current_database()) = 2 from tributary.replication"
+
 // abandon has a node join and stop.
 func (p plant) abandon(t *testing.T, config node.Config) {
 	config.Join = []string{p.master.Peer}
@@ -76,4 +78,22 @@ func TestARunningNodeLeavesOnceItIsRetired(t *testing.T) {
 		t.Errorf("it ended with %v", err)
 	}
 	stays.wants("select name from tributary.nodes", "stays")
+}
+
+func TestRetiringAReplica(t *testing.T) {
+	t.Parallel()
+	first := startSite(t, node.Config{Name: "first", Cluster: "north"})
+	second := startSite(t, node.Config{Name: "second", Cluster: "north", Join: []string{first.Peer}})
+	q := startSite(t, node.Config{Name: "query", Roles: []ledger.Role{ledger.Query}, Join: []string{first.Peer}})
+	q.Must("create table t (n int); insert into t values (1)")
+	q.eventually(bothLevel, "t")
+	first.stop()
+	second.stop()
+	q.refuses("retire node first", pgerr.ObjectInUse, "No other operator is running")
+	second.start()
+	q.eventually("retire node first", `node "first" is retired.`)
+	q.Must("insert into t values (2)")
+	q.wants("select sum(n) from t", "3")
+	q.eventually("select count(*) from tributary.replication", "0")
+	first.isRefused(`node "first" was retired`)
 }

@@ -91,9 +91,7 @@ func (n Node) planNode(ctx context.Context, view *ledger.View, name string) (pla
 		return p, pgerr.New(pgerr.UndefinedObject, "node %q does not exist", name).WithHint("The view tributary.nodes lists them.")
 	case !node.Is(ledger.Operator):
 	case len(others) > 0:
-		if len(hostedBy(view, node.Cluster)) > 0 {
-			n.checkReplicas(ctx, &p, node, others)
-		}
+		n.checkReplicas(ctx, &p, view, node, others)
 	default:
 		if whole, _ := n.planCluster(ctx, view, node.Cluster); len(whole.objections) > 0 {
 			p.object("It is the last operator of cluster %q, which is retired with it.", node.Cluster)

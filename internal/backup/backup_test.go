@@ -308,3 +308,28 @@ func TestARestoredMessageClientSkipsNothing(t *testing.T) {
 	expect(t, c, "select distinct n from t", "1, 2, 3, 4")
 	expect(t, c, "select count(*) from t where n < 3", "2")
 }
+
+func TestATableHostedAfterTheBackupIsNotTakenForEmpty(t *testing.T) {
+	t.Parallel()
+	query := nodetest.Start(t, node.Config{Name: "query", Roles: []ledger.Role{ledger.Query}})
+	site := node.Config{Name: "edge", Join: []string{query.Peer}}
+	edge := nodetest.Start(t, site)
+	c := create(t, edge, "create table t (n int); insert into t values (1)")
+	archive := save(t, edge)
+	c.Must("create table later (n int); insert into later values (2)")
+	must(t, edge.Stop())
+	c = plant(t, nodetest.Start(t, restored(t, archive, site)))
+	if a := c.Simple("select n from later"); a.Err == nil || a.Err.Code != "XX001" {
+		t.Errorf("it gives %v and %v", a.Lines(false), a.Err)
+	}
+	c.Must("drop table later where dbms = plant")
+	expect(t, c, "select n from t union all select n from later", "1")
+}
+
+func TestAnUnfinishedFolderDoesNotStart(t *testing.T) {
+	t.Parallel()
+	data := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(data, backup.UnfinishedFile), nil, 0o600))
+	_, err := node.Start(t.Context(), node.Config{Data: data})
+	refused(t, err, "restore again")
+}

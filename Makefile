@@ -24,6 +24,7 @@ SIMULATIONS ?= 50
 fuzz:
 	$(GO) test ./ledger -count 1 -timeout 0 -run Simulated -seed $(SEED) -seeds $(SIMULATIONS)
 	$(GO) test ./operator/batch -run Decode -fuzz Decode -fuzztime 30s
+	$(GO) test ./operator/database -count 1 -timeout 0 -run Simulated -seed $(SEED) -seeds $(SIMULATIONS)
 	$(GO) test ./testsql/generate -v -count 1 -timeout 0 -run AgainstPostgres -seed $(SEED) -first $(FIRST) -queries $(QUERIES) $(FUZZFLAGS)
 
 KILLS ?= 30

@@ -128,7 +128,7 @@ func (a *adoption) takeStrays(s *segment, ids []int64) (locked []int64, _ error)
 	if err := a.Renumber(s.Name, from, to); err != nil {
 		return nil, err
 	}
-	whole, err := a.Salvage(a.table().physical(s), to)
+	whole, err := a.readCaptured(a.table(), s, to)
 	if err != nil || len(whole) == 0 {
 		return from, err
 	}
@@ -161,7 +161,7 @@ func (a *adoption) takeKnown(touches map[int64]store.Touch, likely []*segment) e
 			defer delete(touches, id)
 			return touches[id] != store.Written
 		})
-		whole, err := a.Salvage(t.physical(s), ids)
+		whole, err := a.readCaptured(t, s, ids)
 		if err == nil {
 			a.Removed += int64(len(whole))
 			err = a.logStored(s, whole)

@@ -198,3 +198,14 @@ func TestABrokenTableBlocksNoOther(t *testing.T) {
 		}
 	})
 }
+
+func TestAValueTooLargeToIndexBlocksNothing(t *testing.T) {
+	p := newTwins(t, readings(key("t_v", "v")))
+	f := p.on(store.SQLite)
+	f.writes(`insert into t (id, v) values (1, hex(randomblob(4000))), (2, 'b')`)
+	p.converge("1||", "2||b")
+	kept := f.physical(store.UnreadableBook.Name, store.Column{Name: "value", Type: types.Text})
+	if len(kept) != 1 || len(kept[0][0].Str()) != 8000 {
+		t.Errorf("%d values were kept, or not whole", len(kept))
+	}
+}

@@ -3,11 +3,15 @@ package database
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
+	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
+	"tributary/dialect/schema"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
 	"tributary/operator/batch"
+	"tributary/operator/limits"
 	"tributary/operator/store"
 )
 
@@ -93,4 +97,39 @@ func (tx *transaction) forgetCaptured(table int64) error {
 		}
 	}
 	return nil
+}
+
+// readCaptured gives whole rows that every store can hold. Of one that is too large for PostgreSQL it sets apart the longest values at fault.
+func (tx *transaction) readCaptured(t *table, s *segment, ids []int64) ([]rows.Row, error) {
+	whole, err := tx.Salvage(t.physical(s), ids)
+	if err != nil || tx.traits.Name == store.Postgres {
+		return whole, err
+	}
+	sizes := limits.NewSizes(t.Definition)
+	for _, row := range whole {
+		for excess := sizes.Check(row); excess != nil; excess = sizes.Check(row) {
+			cause := pgerr.From(excess)
+			at := longest(t.Definition, cause.Constraint, row)
+			if at < 0 {
+				return nil, excess
+			}
+			if err := tx.SetApart(s.Name, identity(row), t.Names[at], cause.Message); err != nil {
+				return nil, err
+			}
+			row[at] = types.Null
+		}
+	}
+	return whole, nil
+}
+
+// longest gives the position of a row's longest value in the index of that name, or in all columns if there is none. It is negative if all are empty.
+func longest(def *schema.Table, indexName string, row rows.Row) int {
+	x := slices.IndexFunc(def.Indexes, func(x index) bool { return x.Name == indexName })
+	at, most := -1, 0
+	for i, c := range def.Columns {
+		if length := len(row[i].Str()); length > most && (x < 0 || def.Indexes[x].Has(c.ID)) {
+			at, most = i, length
+		}
+	}
+	return at
 }

@@ -56,13 +56,16 @@ type Captor interface {
 	Renumber(table string, from, to []int64) error
 	// Salvage gives the whole rows with these distinct identities. A value that cannot be read moves to UnreadableBook, and leaves NULL.
 	Salvage(t Table, ids []int64) ([]rows.Row, error)
+	// SetApart moves one value in that way.
+	SetApart(table string, id int64, column, reason string) error
 }
 
 // Salvager implements Salvage.
 type Salvager struct {
 	// Read must leave the transaction usable if it meets an Unreadable value.
-	Read func(ids []int64) ([]rows.Row, error)
-	Move func(id int64, cause *pgerr.Error) error
+	Read   func(ids []int64) ([]rows.Row, error)
+	Captor Captor
+	Table  string
 }
 
 // Salvage narrows a reading that fails down to the rows at fault.
@@ -81,7 +84,7 @@ func (s Salvager) Salvage(ids []int64) ([]rows.Row, error) {
 			rest, err := s.Salvage(ids[half:])
 			return append(found, rest...), err
 		}
-		if err := s.Move(ids[0], cause); err != nil {
+		if err := s.Captor.SetApart(s.Table, ids[0], cause.Column, cause.Detail); err != nil {
 			return nil, err
 		}
 		moved = append(moved, cause.Column)

@@ -102,16 +102,17 @@ func (w *writer) Salvage(t store.Table, ids []int64) ([]rows.Row, error) {
 		}
 		return found, err
 	}
-	move := func(id int64, cause *pgerr.Error) error {
-		column, quote, where := render.Quote(cause.Column), identifier.QuoteLiteral, fmt.Sprintf(" WHERE %s = %d", store.RowColumn, id)
-		err := w.exec(fmt.Sprintf("INSERT INTO %s (%s) SELECT %s, %d, %s, %s::text, %s FROM %s%s FOR UPDATE", qualified(store.UnreadableBook.Name),
-			store.Names(store.UnreadableBook.Columns), quote(t.Name), id, quote(cause.Column), column, quote(cause.Detail), table, where))
-		if err != nil {
-			return err
-		}
-		return w.exec("UPDATE " + table + " SET " + column + " = NULL" + where)
+	return store.Salvager{Read: read, Captor: w, Table: t.Name}.Salvage(ids)
+}
+
+func (w *writer) SetApart(table string, id int64, column, reason string) error {
+	quote, where := identifier.QuoteLiteral, fmt.Sprintf(" WHERE %s = %d", store.RowColumn, id)
+	err := w.exec(fmt.Sprintf("INSERT INTO %s (%s) SELECT %s, %d, %s, %s::text, %s FROM %s%s FOR UPDATE", qualified(store.UnreadableBook.Name),
+		store.Names(store.UnreadableBook.Columns), quote(table), id, quote(column), render.Quote(column), quote(reason), qualified(table), where))
+	if err != nil {
+		return err
 	}
-	return store.Salvager{Read: read, Move: move}.Salvage(ids)
+	return w.exec("UPDATE " + qualified(table) + " SET " + render.Quote(column) + " = NULL" + where)
 }
 
 func (w *writer) MoveSerial(guard, limit, start int64) error {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"tributary/dialect/pgerr"
 	"tributary/dialect/render"
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
@@ -94,18 +93,19 @@ func (w watcher) Salvage(t store.Table, ids []int64) ([]rows.Row, error) {
 		}
 		return w.Find(t, []int{len(t.Columns)}, keys)
 	}
-	move := func(id int64, cause *pgerr.Error) error {
-		table, column := render.Quote(t.Name), render.Quote(cause.Column)
-		keep := "INSERT INTO " + store.UnreadableBook.Name + " (" + store.Names(store.UnreadableBook.Columns) + ") SELECT ?, " + rowColumn + ", ?, " + column + ", ? FROM " + table + byRow
-		if _, err := w.ask(keep, nil, text(t.Name), text(cause.Column), text(cause.Detail), number(id)); err != nil {
-			return err
-		}
-		if _, err := w.ask("UPDATE "+table+" SET "+column+" = NULL"+byRow, nil, number(id)); err != nil {
-			return err
-		}
-		return w.touch(t.Name, 1, func(int) int64 { return id })
+	return store.Salvager{Read: read, Captor: w, Table: t.Name}.Salvage(ids)
+}
+
+func (w watcher) SetApart(table string, id int64, column, reason string) error {
+	keep := "INSERT INTO " + store.UnreadableBook.Name + " (" + store.Names(store.UnreadableBook.Columns) + ") SELECT ?, " +
+		rowColumn + ", ?, " + render.Quote(column) + ", ? FROM " + render.Quote(table) + byRow
+	if _, err := w.ask(keep, nil, text(table), text(column), text(reason), number(id)); err != nil {
+		return err
 	}
-	return store.Salvager{Read: read, Move: move}.Salvage(ids)
+	if _, err := w.ask("UPDATE "+render.Quote(table)+" SET "+render.Quote(column)+" = NULL"+byRow, nil, number(id)); err != nil {
+		return err
+	}
+	return w.touch(table, 1, func(int) int64 { return id })
 }
 
 func (w *writer) MoveSerial(guard, limit, start int64) error {

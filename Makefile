@@ -28,12 +28,14 @@ fuzz:
 	$(GO) test ./testsql/generate -v -count 1 -timeout 0 -run AgainstPostgres -seed $(SEED) -first $(FIRST) -queries $(QUERIES) $(FUZZFLAGS)
 
 KILLS ?= 30
+FAULTS ?= 200
 
 chaos:
 	$(GO) test ./testsql/faults -v -count 1 -timeout 0 -run KillsUnderPuts -kills $(KILLS)
+	$(GO) test ./testsql/chaos -v -count 1 -timeout 0 -faults $(FAULTS) -seed $(SEED)
 
 bench:
-	$(GO) test ./testsql/bench -run '^$$' -bench 'Spread|Put|Network' -benchtime 1x -timeout 0 $(BENCHFLAGS)
+	$(GO) test ./testsql/bench -run '^$$' -bench 'Spread|Put|Failover|Lag|Network' -benchtime 1x -timeout 0 $(BENCHFLAGS)
 
 race:
 	$(GO) test -race -timeout 5m $(CONCURRENT)

@@ -68,6 +68,9 @@ func put(b *testing.B, to *process.Node, body []byte) {
 	}
 }
 
+// readingInterval is the step between the timestamps of a site's readings.
+const readingInterval = 10 * time.Millisecond
+
 // devices makes the readings of one site's hundred devices.
 type devices struct {
 	site int
@@ -81,7 +84,7 @@ type devices struct {
 func (d *devices) lines(count int) []byte {
 	text := d.text[:0]
 	for range count {
-		at, level := origin.Add(time.Duration(d.made)*10*time.Millisecond), d.dice.IntN(1000)
+		at, level := origin.Add(time.Duration(d.made)*readingInterval), d.dice.IntN(1000)
 		text = at.AppendFormat(append(text, `{"timestamp":"`...), time.RFC3339Nano)
 		text = strconv.AppendInt(append(text, `","device":"device_`...), int64(d.site*100+d.made%100), 10)
 		text = strconv.AppendFloat(append(text, `","temperature":`...), float64(d.dice.IntN(10000))/100, 'f', 2, 64)

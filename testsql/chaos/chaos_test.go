@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"tributary/testsql/chaos/history"
+	"tributary/testsql/chaos/links"
 	"tributary/testsql/client"
 	"tributary/testsql/process"
 )
@@ -72,7 +73,10 @@ func (w *workload) readReplica(operator *node) error {
 	if slices.ContainsFunc(rows, func(row []string) bool { return row[1] != operator.Name }) {
 		return fmt.Errorf("it gives the rows of %s", rows[0][1])
 	}
-	rows, err = askOnce(w.t.Context(), operator.URL(database), fmt.Sprintf(`select "row" ->> 'batch' from tributary.conflicts where node = '%s'`, operator.Name))
+	// The view gives one replica's rows for a cluster, which can only be this one's if it reaches no other.
+	w.setLinks(operator, w.all, links.Resetting)
+	rows, err = askOnce(w.t.Context(), operator.URL(database), "select loser ->> 'batch' from tributary.conflicts")
+	w.setLinks(operator, w.all, links.Whole)
 	if err != nil {
 		return err
 	}

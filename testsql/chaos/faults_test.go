@@ -139,19 +139,12 @@ func (in *injector) freeze() string {
 // sever cuts the links from one node to others.
 func (in *injector) sever(one *node, others ...*node) string {
 	in.spare(nil)
-	set := func(c links.Condition) {
-		for _, other := range others {
-			if other != one {
-				in.links.Set(one.proxy, other.proxy, c)
-			}
-		}
-	}
 	condition, how := links.Silent, " silently"
 	if in.dice.IntN(2) == 0 {
 		condition, how = links.Resetting, " with resets"
 	}
-	set(condition)
-	return one.Name + how + in.hold(nil, func() { set(links.Whole) })
+	in.setLinks(one, others, condition)
+	return one.Name + how + in.hold(nil, func() { in.setLinks(one, others, links.Whole) })
 }
 
 // split parts a replica from the other two. All three still hear from the other nodes.

@@ -85,6 +85,14 @@ func (n *network) start(member *node) {
 	})
 }
 
+func (n *network) setLinks(one *node, others []*node, c links.Condition) {
+	for _, other := range others {
+		if other != one {
+			n.links.Set(one.proxy, other.proxy, c)
+		}
+	}
+}
+
 func (n *network) define() {
 	client.Connect(n.t, n.all[0].URL("postgres")).Must("create database " + database)
 	c := client.Connect(n.t, n.all[0].URL(database))

@@ -82,6 +82,10 @@ func (u *user) step() error {
 	if u.dice.IntN(4) == 0 {
 		return u.query()
 	}
+	// One user changes definitions, as two that are cut off could make ones that clash.
+	if u.cluster == south && u.dice.IntN(25) == 0 {
+		return u.alter()
+	}
 	kind := kinds[u.dice.IntN(len(kinds))]
 	w := u.begin(history.Write{Session: u.session, Cluster: u.cluster, Kind: kind.name, Note: "through " + u.through.Name})
 	err := kind.run(u, w)
@@ -115,6 +119,12 @@ func (u *user) hangUp() {
 func (u *user) exec(sql string) error {
 	_, _, err := ask(u.ctx, u.conn, sql)
 	return err
+}
+
+// alter adds a column that later rows carry, so that replicas meet rows whose definition they may not have yet.
+func (u *user) alter() error {
+	table := []string{events, accounts, claims}[u.dice.IntN(3)]
+	return u.exec(fmt.Sprintf("alter table %s add column extra_%d int default 1", table, u.now()))
 }
 
 // query reads the recent batches, and now and then all, of the user's cluster or of both.

@@ -16,6 +16,8 @@ type injector struct {
 	dice   *rand.Rand
 	began  time.Time
 	active []fault
+	// brief keeps every fault short.
+	brief bool
 }
 
 // fault is one that has begun and must be ended.
@@ -43,7 +45,7 @@ var causes = []cause{
 	{"wipe", 1, (*injector).wipe},
 }
 
-// inject causes one fault of each kind and then shuffled rounds of them, and returns once all have ended.
+// inject causes one brief fault of each kind and then shuffled rounds of them, and returns once all have ended.
 func (in *injector) inject(count int) {
 	in.began = time.Now()
 	var round []cause
@@ -56,6 +58,7 @@ func (in *injector) inject(count int) {
 			next = slices.Clone(round)
 			in.dice.Shuffle(len(next), func(i, j int) { next[i], next[j] = next[j], next[i] })
 		}
+		in.brief = number < len(causes)
 		in.pass(time.Duration(300+in.dice.IntN(900)) * time.Millisecond)
 		in.drain(1)
 		what := next[0].begin(in)
@@ -87,7 +90,7 @@ func (in *injector) drain(left int) {
 // hold keeps a fault going. One in six outlasts the silence after which nodes give each other up.
 func (in *injector) hold(victim *node, end func()) string {
 	length := time.Duration(200+in.dice.IntN(1300)) * time.Millisecond
-	if in.dice.IntN(6) == 0 {
+	if in.dice.IntN(6) == 0 && !in.brief {
 		length += 3500 * time.Millisecond
 	}
 	in.active = append(in.active, fault{victim, time.Now().Add(length), end})

@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
 	"tributary/testsql/chaos/history"
@@ -45,8 +44,9 @@ func TestReplicasUnderFaults(t *testing.T) {
 	if len(found) > 0 {
 		t.Fatalf("seed %d: %v", *seed, reported)
 	}
-	w.compareByCommand()
+	w.awaitVerdict("", "equal")
 	w.plantFaults()
+	w.awaitVerdict(accounts, "different")
 }
 
 // judge reads every operator's own rows, and checks the history against them.
@@ -92,9 +92,17 @@ func (w *workload) readReplica(operator *node) error {
 	return nil
 }
 
-// compareByCommand wants the product's own comparison to agree with the checker.
-func (w *workload) compareByCommand() {
-	w.t.Log(strings.Join(client.Connect(w.t, w.replicas[0].URL(database)).Must("test cluster data").Lines(false), "\n"))
+// awaitVerdict wants the product's own comparison to agree with the checker: of each table on each other replica, or only of one.
+func (w *workload) awaitVerdict(table, want string) {
+	w.await("test cluster data to say "+want, func() error {
+		const tableColumn, verdictColumn = 1, 3
+		rows, err := askOnce(w.t.Context(), w.inPostgres.URL(database), "test cluster data")
+		rows = slices.DeleteFunc(rows, func(row []string) bool { return table != "" && row[tableColumn] != table })
+		if err == nil && (len(rows) == 0 || slices.ContainsFunc(rows, func(row []string) bool { return row[verdictColumn] != want })) {
+			err = fmt.Errorf("it gives %q", rows)
+		}
+		return err
+	})
 }
 
 // plantFaults damages a replica's store unknown to its node, to show that the check above could have failed.

@@ -46,7 +46,6 @@ func TestReplicasUnderFaults(t *testing.T) {
 	}
 	w.awaitVerdict("", "equal")
 	w.plantFaults()
-	w.awaitVerdict(accounts, "different")
 }
 
 // judge reads every operator's own rows, and checks the history against them.
@@ -108,9 +107,9 @@ func (w *workload) awaitVerdict(table, want string) {
 // plantFaults damages a replica's store unknown to its node, to show that the check above could have failed.
 func (w *workload) plantFaults() {
 	store := client.Connect(w.t, w.store.URL(w.prefix+database))
-	// No trigger tells the node of this session's writes.
-	store.Must("set session_replication_role = replica")
-	for _, plant := range []struct {
+	// The triggers would tell the node, which would replicate the damage.
+	store.Must("alter table accounts disable trigger user")
+	for i, plant := range []struct {
 		sql  string
 		want history.Rule
 	}{
@@ -125,6 +124,9 @@ func (w *workload) plantFaults() {
 			if !slices.ContainsFunc(found, func(v history.Violation) bool { return v.Rule == want }) {
 				w.t.Errorf("after %s the checker finds %v, and not that %s", plant.sql, found, want)
 			}
+		}
+		if i == 0 {
+			w.awaitVerdict(accounts, "different")
 		}
 	}
 }

@@ -75,8 +75,12 @@ func put(ctx context.Context, to *node, cluster, table, key, body string) (store
 		Stored   int
 		SQLState string
 		Text     string `json:"err_text"`
+		Refusals []struct{ SQLState, Reason string }
 	}
 	if err = json.NewDecoder(response.Body).Decode(&reply); err == nil && response.StatusCode != http.StatusOK {
+		if len(reply.Refusals) > 0 {
+			reply.SQLState, reply.Text = reply.Refusals[0].SQLState, reply.Refusals[0].Reason
+		}
 		err = &pgconn.PgError{Severity: "ERROR", Code: reply.SQLState, Message: reply.Text}
 	}
 	return reply.Stored, err

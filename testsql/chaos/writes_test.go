@@ -31,6 +31,8 @@ const repeatedPut = "repeated put"
 // writesPerKey is how many writes in a row claim the same key.
 const writesPerKey = 12
 
+const jsonRow = `{"ts": "%s", "batch": %d, "item": %d, "version": %d, "amount": 0, "k": %d}`
+
 func (u *user) newBatch(w *history.Write, table string) history.Effect {
 	return history.Effect{Action: history.Insert, Batch: history.Batch{Table: table, ID: w.ID}, Rows: 2 + u.dice.IntN(12)}
 }
@@ -63,7 +65,13 @@ func (u *user) insert(w *history.Write, e history.Effect) error {
 func (u *user) claim(w *history.Write) error {
 	e := u.newBatch(w, claims)
 	e.Rows, e.Key = 1, 1+w.ID/writesPerKey
-	return u.insert(w, e)
+	if u.dice.IntN(2) == 0 {
+		return u.insert(w, e)
+	}
+	// A PUT stays on the replica that takes it, so it can collide even where all are connected.
+	w.Session, w.Effects = 0, []history.Effect{e}
+	_, err := put(u.ctx, u.through, u.cluster, claims, fmt.Sprint(w.ID), u.rows(e, jsonRow, "\n"))
+	return err
 }
 
 // change updates or deletes a recent batch, if there is one.
@@ -139,7 +147,7 @@ func (u *user) insertOnTwo(w *history.Write) error {
 // put goes to any node. While the outcome is unknown, and now and then when it is not, it is repeated at others.
 func (u *user) put(w *history.Write) error {
 	e := u.newBatch(w, events)
-	body := u.rows(e, `{"ts": "%s", "batch": %d, "item": %d, "version": %d, "amount": 0, "k": %d}`, "\n")
+	body := u.rows(e, jsonRow, "\n")
 	w.Session, w.Effects, w.Outcome, w.Note = 0, []history.Effect{e}, history.Refused, "through"
 	for attempt := range 5 {
 		if attempt > 0 {

@@ -103,6 +103,12 @@ func (n *network) define() {
 	c.Must("create table " + claims + columns + ", primary key (k))")
 	for _, table := range []string{events, accounts, claims} {
 		c.Must(fmt.Sprintf("create index on %s (batch)", table))
+		// A statement asks only the clusters that hosted a table when it began, and so can miss a cluster's first rows of one.
+		for _, cluster := range []string{south, north} {
+			c.Must("set tributary.cluster = " + cluster)
+			c.Must("insert into " + table + " (ts, k) values ('2026-01-01', 0)")
+		}
+		c.Must("delete from " + table)
 	}
 	c.Must("create table marks (mark bigint)")
 	n.awaitLevel()

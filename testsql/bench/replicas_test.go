@@ -19,7 +19,7 @@ import (
 
 var (
 	lagRate = flag.Int("lag-rate", 50_000, "rows a second under which replication lag is measured")
-	lagTime = flag.Duration("lag-time", 20*time.Second, "for how long")
+	lagTime = flag.Duration("lag-time", 15*time.Second, "for how long")
 )
 
 const (

@@ -6,7 +6,10 @@
 // last set its rows. An update moves an amount between two of the rows, so that they always add up to zero.
 package history
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // History is the record of a run. Its times are ticks of one counter.
 type History struct {
@@ -68,6 +71,12 @@ type Write struct {
 	Copies, MostHolders int
 	// Kind and Note describe it to whoever reads a verdict.
 	Kind, Note string
+}
+
+// blind reports whether the write only adds rows to tables with no key. Such a one goes on
+// at another replica without waiting for its session's earlier writes.
+func (w Write) blind() bool {
+	return !slices.ContainsFunc(w.Effects, func(e Effect) bool { return e.Action != Insert || e.Key != 0 })
 }
 
 func (w Write) String() string {

@@ -127,13 +127,14 @@ func (s *state) require(rule Rule, chosen func(Write) bool) {
 	}
 }
 
-// checkOrder wants all of each write that shows, and all that its session did before.
+// checkOrder wants all of each write that shows, and all that its session did before any that is not blind.
 func (s *state) checkOrder() {
 	s.require(Torn, func(w Write) bool { return s.shown[w.ID] })
 	latest := map[int]int{}
 	for id := range s.shown {
-		session := s.Writes[id].Session
-		latest[session] = max(latest[session], id)
+		if w := s.Writes[id]; !w.blind() {
+			latest[w.Session] = max(latest[w.Session], id)
+		}
 	}
 	s.require(OutOfOrder, func(w Write) bool { return w.Outcome == Acknowledged && w.Session != 0 && w.ID < latest[w.Session] })
 }

@@ -123,17 +123,17 @@ func TestABrokenSnapshotChangesNothing(t *testing.T) {
 	must(t, a.insert(def, daily, "1|2020-01-01", "2|2020-01-02"))
 	parts := a.exportFor(b)
 	for i := range parts {
-		refused(t, b.mergeParts(parts[:i], def), pgerr.ConnectionFailure)
-		refused(t, b.mergeParts(slices.Concat(parts[:i], [][]byte{parts[i][1:]}, parts[i+1:]), def), pgerr.DataCorrupted)
+		_ = refused(t, b.mergeParts(parts[:i], def), pgerr.ConnectionFailure)
+		_ = refused(t, b.mergeParts(slices.Concat(parts[:i], [][]byte{parts[i][1:]}, parts[i+1:]), def), pgerr.DataCorrupted)
 		if i < len(parts)-1 {
-			refused(t, b.mergeParts(slices.Concat(parts[:i], parts[i+1:]), def), pgerr.DataCorrupted)
-			refused(t, b.mergeParts(slices.Concat(parts[:i+1], parts[i:]), def), pgerr.DataCorrupted)
+			_ = refused(t, b.mergeParts(slices.Concat(parts[:i], parts[i+1:]), def), pgerr.DataCorrupted)
+			_ = refused(t, b.mergeParts(slices.Concat(parts[:i+1], parts[i:]), def), pgerr.DataCorrupted)
 		}
 	}
 	b.expectDigestsOf(c)
 	must(t, b.mergeParts(parts, def))
 	must(t, a.insert(def, daily, "3|2020-01-02"))
-	refused(t, c.mergeParts(a.exportFor(b), def), pgerr.ObjectNotInPrerequisiteState)
+	_ = refused(t, c.mergeParts(a.exportFor(b), def), pgerr.ObjectNotInPrerequisiteState)
 	c.expect(def)
 }
 

@@ -142,7 +142,7 @@ func (w *write) change(inserts bool, updates, deletes int) {
 		if len(visible(w.def, after)) == len(after) {
 			return err
 		}
-		refused(w, err, pgerr.UniqueViolation)
+		_ = refused(w, err, pgerr.UniqueViolation)
 		return nil
 	})
 }

@@ -2,7 +2,9 @@ package process
 
 import (
 	"context"
+	"errors"
 	"net/http"
+	"os"
 	"os/exec"
 	"syscall"
 	"testing"
@@ -111,7 +113,11 @@ func (n *Node) Thaw() { n.signal(syscall.SIGCONT) }
 
 func (n *Node) signal(signal syscall.Signal) {
 	n.t.Helper()
-	if err := n.command.Process.Signal(signal); err != nil {
+	switch err := n.command.Process.Signal(signal); {
+	case errors.Is(err, os.ErrProcessDone):
+		<-n.exited
+		n.t.Fatalf("%s has ended: %s", n.Name, n.command.ProcessState)
+	case err != nil:
 		n.t.Fatalf("%s: %v", n.Name, err)
 	}
 }

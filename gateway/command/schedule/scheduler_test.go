@@ -24,7 +24,7 @@ type recorder struct {
 }
 
 // serve runs a scheduler for some hours of the test's own clock.
-func (r *recorder) serve(hours time.Duration, first func(*Scheduler) error) {
+func (r *recorder) serve(hours int, first func(*Scheduler) error) {
 	s, err := Open(Config{Path: r.path, Now: time.Now, Log: slog.New(slog.DiscardHandler), Run: func(context.Context, Task, int) error {
 		r.mu.Lock()
 		r.hours = append(r.hours, time.Since(r.start).Hours())
@@ -38,7 +38,7 @@ func (r *recorder) serve(hours time.Duration, first func(*Scheduler) error) {
 	if err != nil {
 		r.t.Fatal(err)
 	}
-	ctx, cancel := context.WithTimeout(r.t.Context(), hours*time.Hour)
+	ctx, cancel := context.WithTimeout(r.t.Context(), time.Duration(hours)*time.Hour)
 	defer cancel()
 	s.Serve(ctx)
 }

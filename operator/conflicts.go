@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 
 	"tributary/dialect/tree"
@@ -8,8 +9,13 @@ import (
 )
 
 // Conflicts visits the rows that are set aside in the databases that are stored here and connected.
+// It fails if this replica is not ready in one of them.
 func (o *Operator) Conflicts(ctx context.Context, visit func([]database.Conflict) error) error {
-	for _, name := range o.Connected() {
+	names := o.Connected()
+	if err := cmp.Or(o.refusals(ctx, names)...); err != nil {
+		return err
+	}
+	for _, name := range names {
 		if err := o.read(ctx, name, func(s *database.Snapshot) error { return s.Conflicts(visit) }); err != nil {
 			return err
 		}
@@ -18,12 +24,8 @@ func (o *Operator) Conflicts(ctx context.Context, visit func([]database.Conflict
 }
 
 func (k keeper) DropConflicts(ctx context.Context, table *tree.TableRef) (count int64, err error) {
-	h, err := k.databases.find(ctx, table.Database)
-	if h == nil || err != nil {
-		return 0, err
-	}
-	err = h.use(ctx, func(ctx context.Context) error {
-		count, err = h.db.DropConflicts(ctx, table.Generation)
+	err = k.remove(ctx, table.Database, func(ctx context.Context, db *database.Database) error {
+		count, err = db.DropConflicts(ctx, table.Generation)
 		return err
 	})
 	return count, err

@@ -121,15 +121,8 @@ func (h *handle) unhost(ctx context.Context, def *schema.Table, caller string) (
 }
 
 func (k keeper) DropPartitions(ctx context.Context, table *tree.TableRef, keys []partition.Key) (names []string, err error) {
-	if err := k.config.replicas.Ready(ctx, table.Database); err != nil {
-		return nil, err
-	}
-	h, err := k.databases.find(ctx, table.Database)
-	if h == nil || err != nil {
-		return nil, err
-	}
-	err = h.use(ctx, func(ctx context.Context) error {
-		names, err = h.db.DropPartitions(ctx, table.Generation, keys)
+	err = k.remove(ctx, table.Database, func(ctx context.Context, db *database.Database) error {
+		names, err = db.DropPartitions(ctx, table.Generation, keys)
 		return err
 	})
 	return names, err

@@ -24,8 +24,11 @@ type keeper struct{ *Operator }
 
 func (k keeper) Inventory(ctx context.Context, s remote.Survey) remote.Inventory {
 	found := remote.Inventory{Now: k.config.Now().UnixMicro()}
-	for _, name := range k.databases.names() {
-		if s.Database != "" && s.Database != name {
+	names := k.surveyed(s)
+	for i, refusal := range k.refusals(ctx, names) {
+		name := names[i]
+		if refusal != nil {
+			found.Failure = cmp.Or(found.Failure, pgerr.From(refusal))
 			continue
 		}
 		tables, err := k.survey(ctx, name, s, found.Now)
@@ -33,11 +36,24 @@ func (k keeper) Inventory(ctx context.Context, s remote.Survey) remote.Inventory
 		for attempt := 1; pgerr.Is(err, pgerr.SerializationFailure) && attempt < maxAttempts; attempt++ {
 			tables, err = k.survey(ctx, name, s, found.Now)
 		}
-		if found.Tables = append(found.Tables, tables...); err != nil && found.Failure == nil {
-			found.Failure = pgerr.From(err)
+		if err != nil {
+			found.Failure = cmp.Or(found.Failure, pgerr.From(err))
+			continue
 		}
+		tables = append(tables, k.awaited(name, s, tables)...)
+		slices.SortStableFunc(tables, func(a, b remote.StoredTable) int { return cmp.Compare(a.Name, b.Name) })
+		found.Tables = append(found.Tables, tables...)
 	}
 	return found
+}
+
+// surveyed lists the databases that are stored here, and those that should be and may be on their way from a replica.
+func (k keeper) surveyed(s remote.Survey) []string {
+	awaited := slices.DeleteFunc(slices.Clone(k.config.Ledger.View().Databases()), func(name string) bool {
+		return !k.config.replicated() || len(k.databases.hosted(name)) == 0
+	})
+	names := slices.Compact(slices.Sorted(slices.Values(append(awaited, k.databases.names()...))))
+	return slices.DeleteFunc(names, func(name string) bool { return s.Database != "" && s.Database != name })
 }
 
 func (k keeper) survey(ctx context.Context, name string, s remote.Survey, now int64) (tables []remote.StoredTable, err error) {
@@ -61,8 +77,18 @@ func (k keeper) survey(ctx context.Context, name string, s remote.Survey, now in
 		}
 		tables = append(tables, stored)
 	}
-	slices.SortStableFunc(tables, func(a, b remote.StoredTable) int { return cmp.Compare(a.Name, b.Name) })
 	return tables, nil
+}
+
+// awaited gives as empty, just as a query finds them, the hosted tables of which no batch has reached this replica yet.
+func (k keeper) awaited(name string, s remote.Survey, stored []remote.StoredTable) (tables []remote.StoredTable) {
+	have := remote.Inventory{Tables: stored}
+	for _, def := range k.databases.hosted(name) {
+		if (s.Table == "" || s.Table == def.Name) && !def.Registered && have.Table(def.Generation) == nil && k.config.replicas.Awaits(name, def.Generation) {
+			tables = append(tables, remote.StoredTable{TableRef: *def.Ref()})
+		}
+	}
+	return tables
 }
 
 // named goes by the ledger, as the store may not have followed a renaming yet.

@@ -2,9 +2,11 @@ package operator
 
 import (
 	"context"
+	"sync"
 
 	"tributary/dialect/pgerr"
 	"tributary/operator/batch"
+	"tributary/operator/database"
 	"tributary/operator/remote"
 )
 
@@ -20,8 +22,35 @@ func (o *Operator) admit(ctx context.Context, s *remote.Statement) error {
 	return o.config.replicas.AwaitVector(ctx, s.Database, needs)
 }
 
+// refusals says for each database why this replica may not read it, or nil. Their waits overlap.
+func (o *Operator) refusals(ctx context.Context, names []string) []error {
+	reasons := make([]error, len(names))
+	var asking sync.WaitGroup
+	for i, name := range names {
+		asking.Go(func() { reasons[i] = o.config.replicas.Ready(ctx, name) })
+	}
+	asking.Wait()
+	return reasons
+}
+
+// remove runs a command that removes rows. A connection keeps no trail of commands, so
+// the connected replicas are given time to follow before its next query can reach one.
+func (o *Operator) remove(ctx context.Context, name string, command func(context.Context, *database.Database) error) error {
+	if err := o.config.replicas.Ready(ctx, name); err != nil {
+		return err
+	}
+	h, err := o.databases.find(ctx, name)
+	if h == nil || err != nil {
+		return err
+	}
+	if err = h.use(ctx, func(ctx context.Context) error { return command(ctx, h.db) }); err == nil {
+		o.config.replicas.Spread(ctx, name, o.config.replicas.Vector(name))
+	}
+	return err
+}
+
 // acksOf says how many replicas must hold what a request commits, and in which database.
-func (s *session) acksOf(request *remote.Request) (acks int, database string) {
+func (s *session) acksOf(request *remote.Request) (acks int, name string) {
 	switch st := s.statement; {
 	case request.Commit != nil && s.transaction.savepoint() != 0:
 		return request.Commit.Acks, s.transaction.last.Database
@@ -36,8 +65,8 @@ func (s *session) acksOf(request *remote.Request) (acks int, database string) {
 // a commit is 08007, since a gateway may answer any other error by sending the write to another replica.
 func (s *session) acknowledge(ctx context.Context, request *remote.Request, out *remote.Output) (outcome remote.Outcome, err error) {
 	replicas := s.operator.config.replicas
-	acks, database := s.acksOf(request)
-	if err := replicas.Reaches(ctx, database, acks); err != nil {
+	acks, name := s.acksOf(request)
+	if err := replicas.Reaches(ctx, name, acks); err != nil {
 		return outcome, err
 	}
 	s.transaction.committed = remote.Position{}
@@ -51,7 +80,7 @@ func (s *session) acknowledge(ctx context.Context, request *remote.Request, out 
 	}
 	written := batch.Vector{made.Origin: made.Sequence}
 	if made.Sequence == 0 { // a repeat, perhaps, which vouches for what the first attempt stored
-		written = replicas.Vector(database)
+		written = replicas.Vector(name)
 	}
-	return outcome, replicas.AwaitAcks(ctx, database, written, acks)
+	return outcome, replicas.AwaitAcks(ctx, name, written, acks)
 }

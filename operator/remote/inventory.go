@@ -32,7 +32,7 @@ type Inventory struct {
 // StoredTable is a table in an operator's store. The ledger may have dropped it a moment ago.
 type StoredTable struct {
 	tree.TableRef
-	// Store is "sqlite" or "psql".
+	// Store is "sqlite" or "psql", or empty if a replica has yet to make the table.
 	Store string `json:"store"`
 	// Unpartitioned is the rows that lie in no partition.
 	Unpartitioned Size `json:"unpartitioned"`

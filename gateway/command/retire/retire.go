@@ -3,14 +3,17 @@ package retire
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 
 	"tributary/dialect/pgerr"
 	"tributary/gateway/command"
 	"tributary/gateway/session"
 	"tributary/gossip"
+	"tributary/internal/peer"
 	"tributary/ledger"
 )
 
@@ -68,7 +71,7 @@ func (n Node) read(kind string, planFor planner) func(*command.Args) command.Cal
 				if node.Name == n.Name {
 					return "", pgerr.New(pgerr.ObjectInUse, "node %q cannot retire itself", n.Name).WithHint("Run the command on another node.")
 				}
-				if n.Gossip.Alive(node.Name) {
+				if n.running(ctx, node) {
 					p.object("Node %q is running, and stops once it is retired.", node.Name)
 				}
 			}
@@ -80,6 +83,18 @@ func (n Node) read(kind string, planFor planner) func(*command.Args) command.Cal
 			return strings.TrimSpace(fmt.Sprintf("%s %q is retired. %s", kind, name, losses)), n.Gateway.Publish(ctx, p.change)
 		})
 	}
+}
+
+// running does not wait for gossip to miss a node whose port is closed, as the answer would send people to force.
+// One that is only silent may be cut off from this node alone, and counts as running.
+func (n Node) running(ctx context.Context, node ledger.Node) bool {
+	if !n.Gossip.Alive(node.Name) {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	failure, ok := errors.AsType[*peer.Unreachable](n.Gossip.Pull(ctx, node.Address()))
+	return !ok || !errors.Is(failure.Cause, syscall.ECONNREFUSED)
 }
 
 func (n Node) planNode(ctx context.Context, view *ledger.View, name string) (plan, error) {

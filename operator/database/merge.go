@@ -94,7 +94,8 @@ func (m *merger) advance() error {
 	return nil
 }
 
-// remove also drops the partitions, or the table, that it empties and the sender lacks.
+// remove also drops the partitions, or the table, that it empties and the sender lacks. So it does a partition
+// that was empty before, which would otherwise outlive its drop and take a place among those that retention keeps.
 func (m *merger) remove(t *table) error {
 	var gone batch.Set
 	target := batch.Target{Generation: t.generation()}
@@ -113,11 +114,19 @@ func (m *merger) remove(t *table) error {
 		return cmp.Or(m.live.err, m.tx.job.ctx.Err())
 	}
 	for _, s := range t.segments {
-		if err := eachChunk(m.tx, bare(s.Name).Scan(), func(ids []rows.Row) error { return sift(s.key(), ids) }); err != nil {
+		held := 0
+		err := eachChunk(m.tx, bare(s.Name).Scan(), func(ids []rows.Row) error {
+			held += len(ids)
+			return sift(s.key(), ids)
+		})
+		if err != nil {
 			return err
 		}
+		if theirs := m.Tables[target.Generation]; held == 0 && theirs != nil && !slices.Contains(theirs, s.key()) {
+			target.Near, target.Partitions = append(target.Near, s.key()), append(target.Partitions, s.key())
+		}
 	}
-	if err := eachAside(m.tx, t, sift); err != nil || gone.Len() == 0 {
+	if err := eachAside(m.tx, t, sift); err != nil || gone.Len() == 0 && len(target.Partitions) == 0 {
 		return err
 	}
 	removed, err := m.tx.removeRows(target, &gone)

@@ -13,6 +13,7 @@ import (
 	"tributary/dialect/types"
 	"tributary/operator/batch"
 	"tributary/operator/database"
+	"tributary/operator/partition"
 )
 
 func (f *fixture) exportFor(to *fixture) (parts [][]byte) {
@@ -92,6 +93,26 @@ func TestASnapshotSendsOnlyWhatIsLacking(t *testing.T) {
 		if one, all := len(slices.Concat(rest...)), len(slices.Concat(whole...)); one > all/5 {
 			a.Errorf("one row took %d bytes, and all %d", one, all)
 		}
+	})
+}
+
+func TestASnapshotCarriesTheDropOfAnEmptyPartition(t *testing.T) {
+	onBothStores(t, func(b *fixture) {
+		a, def := newFixture(b, "sqlite"), readings()
+		names := []string{"t", "par_t_2020_01_01_d01_ts", "par_t_2020_01_02_d01_ts", "par_t_2020_01_03_d01_ts", "par_t_2020_01_04_d01_ts"}
+		must(b, a.insert(def, daily, "1|2020-01-01|", "2|2020-01-02|", "3|2020-01-03|"))
+		must(b, b.mergeParts(a.exportFor(b), def))
+		a.rewrite(def, 1)
+		a.rewrite(def, 2)
+		must(b, b.mergeParts(a.exportFor(b), def))
+		segments := b.expectSegments(def, names[:4]...)
+
+		_, err := a.db.DropPartitions(b.Context(), def.Generation, []partition.Key{segments[2].Key})
+		must(b, err)
+		must(b, b.insert(def, daily, "4|2020-01-04|unseen"))
+		must(b, b.mergeParts(a.exportFor(b), def))
+		b.expectSegments(def, slices.Delete(names, 2, 3)...)
+		b.expect(def, "3|2020-01-03|", "4|2020-01-04|unseen")
 	})
 }
 

@@ -104,7 +104,7 @@ func TestDoctoredHistoriesFail(t *testing.T) {
 		"a key has changed":                      {Phantom, func(h *History) { h.Reads[2].Groups[2].Key = 4 }},
 		"a read shows a later write":             {Phantom, func(h *History) { h.Reads[0].Groups[0] = group("t", 0, 3, 3, 0) }},
 		"rows are on another cluster":            {Phantom, func(h *History) { h.Reads[1].Cluster = "south" }},
-		"a session's earlier write is missing":   {OutOfOrder, func(h *History) { h.Reads[1].Groups[0] = group("t", 0, 3, 2, 0) }},
+		"a session's earlier write is missing":   {OutOfOrder, func(h *History) { h.Reads[0].Session, h.Reads[0].Groups = 8, h.Reads[0].Groups[:1] }},
 		"a read misses its session's update":     {Stale, func(h *History) { h.Reads[0].Groups[0] = group("t", 0, 3, 0, 0) }},
 		"an update misses its session's insert":  {Stale, func(h *History) { h.Writes[2].Effects[0].Rows = 0 }},
 		"two replicas gave one answer":           {Mixed, func(h *History) { h.Reads[0].Groups[1].Node = "b" }},

@@ -1,0 +1,48 @@
+// Package ceiling names the limits that Tributary sets on what clients send and keep. docs/limits.md lists them.
+// Those that are PostgreSQL's own, such as the columns of a table, lie with the rules that they belong to.
+package ceiling
+
+import "time"
+
+// Statements.
+const (
+	// StatementBytes bounds the text of one query, which may hold several statements.
+	StatementBytes = 16 << 20
+	// StatementDepth bounds how deeply a statement may nest. Each operator of a chain such as
+	// 1+1+1 is a level, as is each join and set operation; lists, AND and OR are flat.
+	StatementDepth = 1000
+)
+
+// The wire protocol.
+const (
+	// MessageBytes bounds one message, such as the arguments of a statement.
+	MessageBytes = 64 << 20
+	// CopyRowBytes bounds one row of COPY data.
+	CopyRowBytes = 64 << 20
+)
+
+// HTTP and arriving data. Bodies count once they are decompressed.
+const (
+	CommandBodyBytes = 1 << 20
+	DataBodyBytes    = 16 << 30
+	// TopicBodyBytes bounds a payload that is posted to a topic, which is mapped in memory.
+	TopicBodyBytes = 16 << 20
+	RecordBytes    = 8 << 20
+	// InferredColumns bounds the columns that a table may come to have from the keys of its records.
+	InferredColumns = 1000
+)
+
+// Patience.
+const (
+	// Greeting is how long a new connection has to log in, or to send the headers of a request.
+	Greeting = 30 * time.Second
+	// Stall is how long a client may leave a message or a body unfinished without sending more of it.
+	Stall = 30 * time.Second
+)
+
+// The defaults of the limits that flags set.
+const (
+	DefaultMemory      = 1 << 30
+	DefaultConnections = 1000
+	DefaultIdle        = time.Hour
+)

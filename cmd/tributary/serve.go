@@ -24,17 +24,16 @@ type serve struct {
 	Company string        `help:"The company that the node's policies name."`
 	Data    string        `default:"./tributary-data" help:"The node's folder, locked while it runs."`
 	listeners
-	Advertise     string     `placeholder:"ADDRESS" help:"What other nodes dial, if that is not --peer."`
-	Join          []string   `placeholder:"ADDRESS" help:"Peer addresses of other nodes, which may start later."`
-	Store         string     `default:"sqlite" help:"Where databases go: sqlite, or a postgres:// URL."`
-	StorePrefix   string     `placeholder:"TEXT" help:"What goes before the names of databases in a PostgreSQL store, so that nodes can share a server."`
-	Copies        string     `default:"auto" enum:"auto,off,always" help:"When to keep and read columnar copies of SQLite tables: auto, off, or always (for finding faults)."`
-	SpoolLimit    size       `default:"1GiB" help:"The most that a publisher keeps on disk for clusters that are away."`
-	LogLimit      size       `default:"1GiB" help:"The most that each database's log keeps for replicas that are away."`
-	Script        string     `placeholder:"FILE" help:"Commands and SQL to run at the start, one to a line."`
-	Secret        string     `help:"The network's secret. Not supported in this version."`
-	AdminPassword string     `help:"The administrator's password. Not supported in this version."`
-	LogLevel      slog.Level `default:"info" help:"The least level to log: debug, info, warn or error."`
+	secrets
+	Advertise   string     `placeholder:"ADDRESS" help:"What other nodes dial, if that is not --peer."`
+	Join        []string   `placeholder:"ADDRESS" help:"Peer addresses of other nodes, which may start later."`
+	Store       string     `default:"sqlite" help:"Where databases go: sqlite, or a postgres:// URL."`
+	StorePrefix string     `placeholder:"TEXT" help:"What goes before the names of databases in a PostgreSQL store, so that nodes can share a server."`
+	Copies      string     `default:"auto" enum:"auto,off,always" help:"When to keep and read columnar copies of SQLite tables: auto, off, or always (for finding faults)."`
+	SpoolLimit  size       `default:"1GiB" help:"The most that a publisher keeps on disk for clusters that are away."`
+	LogLimit    size       `default:"1GiB" help:"The most that each database's log keeps for replicas that are away."`
+	Script      string     `placeholder:"FILE" help:"Commands and SQL to run at the start, one to a line."`
+	LogLevel    slog.Level `default:"info" help:"The least level to log: debug, info, warn or error."`
 }
 
 func (s *serve) Run(ctx context.Context) error {
@@ -43,6 +42,7 @@ func (s *serve) Run(ctx context.Context) error {
 		Name: s.Name, Roles: s.Role, Cluster: s.Cluster, Company: s.Company, Data: s.Data,
 		PG: s.PG, HTTP: s.HTTP, Peer: s.Peer, Advertise: s.Advertise, Join: s.Join,
 		Store: s.Store, StorePrefix: s.StorePrefix, Copies: columnar.Mode(s.Copies), SpoolLimit: int64(s.SpoolLimit),
-		LogLimit: int64(s.LogLimit), Script: s.Script, Secret: s.Secret, AdminPassword: s.AdminPassword,
+		LogLimit: int64(s.LogLimit), Script: s.Script,
+		Secret: s.Secret, SecretFile: s.SecretFile, AdminPassword: s.AdminPassword, AdminPasswordFile: s.AdminPasswordFile,
 	})
 }

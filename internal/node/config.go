@@ -52,8 +52,11 @@ type Config struct {
 	// LogLimit is the most bytes that a database's log keeps for other replicas, replica.DefaultLogLimit if zero.
 	LogLimit int64
 	// Script is a file of commands to run at the start.
-	Script                string
-	Secret, AdminPassword string
+	Script string
+	// Secret is the network's. SecretFile, in its place, holds one or more, and is read again when it changes.
+	Secret, SecretFile string
+	// AdminPassword is the administrator's at this node. Start fills it in from AdminPasswordFile, if that is given.
+	AdminPassword, AdminPasswordFile string
 
 	// Log is slog's default if nil.
 	Log *slog.Logger
@@ -88,12 +91,15 @@ func (c Config) complete() (_ Config, err error) {
 	switch {
 	case c.Data == "":
 		return c, errors.New("the node needs a data folder")
-	case c.Secret != "" || c.AdminPassword != "":
-		return c, errors.New("--secret and --admin-password are not supported: this version has no authentication or encryption")
+	case c.Secret != "" || c.SecretFile != "":
+		return c, errors.New("--secret is not supported: this version has no encryption between nodes")
 	case slices.Contains(c.Roles, ledger.Operator):
 		c.Cluster = cmp.Or(c.Cluster, c.Name)
 	case c.Cluster != "":
 		return c, errors.New("--cluster needs the operator role")
+	}
+	if c.AdminPassword, err = c.adminPassword(); err != nil {
+		return c, err
 	}
 	if c.Data, err = filepath.Abs(c.Data); err != nil {
 		return c, fmt.Errorf("cannot find the data folder: %w", err)

@@ -35,7 +35,7 @@ func TestARefusedStartSaysWhyInOneLine(t *testing.T) {
 		"with --peer":               {Peer: running.Peer},
 		"beyond loopback":           {PG: ":0"},
 		"--secret":                  {Secret: "s"},
-		"--admin-password":          {AdminPassword: "p"},
+		"--admin-password":          {AdminPassword: "p", AdminPasswordFile: "p"},
 		`no role "cook"`:            {Roles: []ledger.Role{"cook"}},
 		"needs the operator role":   {Roles: []ledger.Role{ledger.Query}, Cluster: "a"},
 		"--store":                   {Store: "mysql"},

@@ -137,6 +137,37 @@ func TestMasked(t *testing.T) {
 	}
 }
 
+func TestMaskedAfterTheKeyword(t *testing.T) {
+	for text, want := range map[string]string{
+		"create user a password 'x y' superuser":               "create user a password ******** superuser",
+		"ALTER ROLE a ENCRYPTED PASSWORD'it''s';select 'b'":    "ALTER ROLE a ENCRYPTED PASSWORD********;select 'b'",
+		`create user a password E'x\' y' login`:                "create user a password ******** login",
+		"create user a password $t$x $$ y$t$ login":            "create user a password ******** login",
+		"create user a password /* a /* b */ */ 'x'\n'y' z":    "create user a password /* a /* b */ */ ******** z",
+		"create user a password 'it's a slip' login":           "create user a password ********",
+		"create user a password hunter2; alter user b pasword": "create user a password ********; alter user b pasword",
+		`creat user a pasword "x y`:                            "creat user a pasword ********",
+		"connect dbms d where password hunter2 and ip = x":     "connect dbms d where password ******** and ip = x",
+		"connect dbms d where password = x and ip = x":         "connect dbms d where password = ******** and ip = x",
+		"alter user a password null":                           "alter user a password null",
+		"select user, 'password', password is null":            "select user, 'password', password is null",
+		"the user password expires":                            "the user password expires",
+	} {
+		if got := Masked(text); got != want {
+			t.Errorf("%q gives %q, want %q", text, got, want)
+		}
+	}
+	for _, c := range [][3]string{
+		{"create user a password hunter2", `syntax error at or near "hunter2"`, `syntax error at or near "********"`},
+		{"create user a password 'hunter2", `unterminated quoted string at or near "'hunter2"`, `unterminated quoted string at or near "********"`},
+		{"create user a password 'x'", `role "a" already exists`, `role "a" already exists`},
+	} {
+		if got := MaskedError(c[0], c[1]); got != c[2] {
+			t.Errorf("the error of %q is shown as %q", c[0], got)
+		}
+	}
+}
+
 func TestLines(t *testing.T) {
 	lines, err := Lines("\ufeff# a comment\n\none\r\n<two\n three> # why\nfour")
 	if want := []Line{{3, "one"}, {4, "two\n three"}, {6, "four"}}; err != nil || !slices.Equal(lines, want) {

@@ -24,6 +24,7 @@ func Masked(text string) string {
 	if !mayHoldSecret(text) {
 		return text
 	}
+	text = maskedAfterKeyword(text)
 	for _, secret := range [...]*regexp.Regexp{secretOption, secretMember, secretInURL} {
 		text = secret.ReplaceAllStringFunc(text, func(found string) string {
 			parts := secret.FindStringSubmatch(found)

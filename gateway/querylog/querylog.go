@@ -66,7 +66,7 @@ func (l *Log) End(s *Statement, at time.Time, rows int64, err error) {
 	if err != nil {
 		failure = *pgerr.From(err)
 		if l.Faults != nil && isFault(failure.Code) {
-			l.Faults.Error("a statement failed", "database", s.Database, "code", failure.Code, "error", shown(failure.Message))
+			l.Faults.Error("a statement failed", "database", s.Database, "code", failure.Code, "error", command.MaskedError(s.Text, readable(failure.Message)))
 		}
 	}
 	l.mu.Lock()
@@ -85,7 +85,8 @@ func isFault(code pgerr.Code) bool {
 func (l *Log) List() []Statement {
 	list := l.copy()
 	for i := range list {
-		list[i].Text, list[i].Error = shown(list[i].Text), shown(list[i].Error)
+		s := &list[i]
+		s.Text, s.Error = command.Masked(readable(s.Text)), command.MaskedError(readable(s.Text), readable(s.Error))
 	}
 	slices.SortFunc(list, func(a, b Statement) int { return cmp.Compare(a.ID, b.ID) })
 	return list
@@ -113,6 +114,6 @@ func shortened(text string) string {
 	return text
 }
 
-func shown(text string) string {
-	return command.Masked(strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), ""))
+func readable(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "")
 }

@@ -69,7 +69,8 @@ func exists(err error) bool {
 
 func (s Script) at(line command.Line, err error, state string) error {
 	e := *pgerr.From(err)
-	e.Position = 0
+	// The error may go to a log.
+	e.Position, e.Message = 0, command.MaskedError(line.Text, e.Message)
 	// Of scripts within scripts, the innermost is named.
 	if s.Name != "" && e.Where == "" {
 		e.Message, e.Where = fmt.Sprintf("%s, line %d: %s", s.Name, line.Number, e.Message), state

@@ -158,6 +158,11 @@ func (v *View) policy(r *record) Policy {
 		}
 	case *viewBody:
 		p.Kept.View, p.Fields = body.Schema, joinObject([]field{textField("dbms", body.Database), textField("name", body.Name)})
+	case *userBody:
+		u := v.users[body.ID]
+		p.Fields = joinObject([]field{textField("name", u.Name), {"superuser", []byte(asJSON(u.Superuser))}, {"login", []byte(asJSON(u.Login))}})
+	case *grantBody:
+		p.Fields = body.fields(v)
 	case *nodeBody:
 		p.Kept.Node, p.Kept.Cluster = body.Name, body.ClusterName
 	case *clusterBody:

@@ -9,7 +9,7 @@ import (
 )
 
 // keptTypes are those of which no policy can be plain JSON.
-var keptTypes = []string{typeDatabase, typeTable, typeView, typePartition, typeDistribution, typeSerial}
+var keptTypes = []string{typeDatabase, typeTable, typeView, typePartition, typeDistribution, typeSerial, typeUser, typeGrant}
 
 // PutPolicy publishes a policy from ParsePolicy, replacing any of that type and id.
 // What Tributary itself acts on has its own changes, which check it, and is refused here.
@@ -34,6 +34,10 @@ func (v *View) DropPolicy(p Policy) Change {
 		return DropDatabase(body.Name)
 	case *tableBody:
 		return v.DropTable(body.Schema)
+	case *userBody, *grantBody:
+		return Change{func(*View, int64) ([]edit, error) {
+			return nil, pgerr.New(pgerr.ReservedName, "this %q policy is kept by the network", p.Type).WithHint("Use DROP USER or REVOKE.")
+		}}
 	}
 	return Change{func(*View, int64) ([]edit, error) {
 		return []edit{{op: Drop, key: p.record.key(), typed: p.record.body}}, nil

@@ -53,6 +53,10 @@ func emptyBody(kind string) typed {
 		return &distributionBody{}
 	case typeSerial:
 		return &blockBody{}
+	case typeUser:
+		return &userBody{}
+	case typeGrant:
+		return &grantBody{}
 	case typeRetired:
 		return &retiredBody{}
 	case typeCluster:

@@ -36,6 +36,10 @@ type View struct {
 	retired   map[retiredBody]bool // shared between views
 
 	distributions map[relation]Distribution
+
+	users     map[string]userState // by ID
+	userNames map[string][]string  // the IDs that claim a name, the winner first
+	grants    map[Grant]bool
 }
 
 // Empty is the view of a ledger with no entries. Drafts of it serve where there is no node.
@@ -50,6 +54,7 @@ func (v *View) next() *View {
 	n.tables, n.bearers, n.past = copied(v.tables), copied(v.bearers), copied(v.past)
 	n.views, n.rules, n.distributions = copied(v.views), copied(v.rules), copied(v.distributions)
 	n.hosts, n.claims = copied(v.hosts), copied(v.claims)
+	n.users, n.userNames, n.grants = copied(v.users), copied(v.userNames), copied(v.grants)
 	n.digest = Digest(hex.EncodeToString(n.sum[:]))
 	return &n
 }

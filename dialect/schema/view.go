@@ -7,6 +7,10 @@ import "tributary/dialect/tree"
 type View struct {
 	Database string `json:"database"`
 	Name     string `json:"name"`
+	// ID is what grants name. It lasts through OR REPLACE and a renaming.
+	ID string `json:"id,omitempty"`
+	// Maker is the ID of the user with whose rights the view reads.
+	Maker string `json:"maker,omitempty"`
 	// Query names the view's columns in its output. A view that it reads is a Scan without a generation.
 	Query *tree.Rel `json:"query"`
 	// Text is the query as it was written, to show.

@@ -16,6 +16,7 @@ import (
 	"tributary/dialect/schema"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
+	"tributary/gateway/access"
 	"tributary/gateway/computed"
 	"tributary/gateway/settings"
 	"tributary/ledger"
@@ -27,14 +28,15 @@ type Snapshot struct {
 	view           *ledger.View
 	computed       *computed.Set
 	database, user name
+	asker          access.User
 	settings       *settings.Settings
 	activity       Activity
 	objects        func() *objects
 }
 
 // New describes a database in a ledger view, with its computed tables.
-func New(view *ledger.View, tables *computed.Set, database, user string, values *settings.Settings, activity Activity) *Snapshot {
-	return &Snapshot{view: view, computed: tables, database: name(database), user: name(user), settings: values, activity: activity,
+func New(view *ledger.View, tables *computed.Set, database string, user access.User, values *settings.Settings, activity Activity) *Snapshot {
+	return &Snapshot{view: view, computed: tables, database: name(database), user: name(user.Name), asker: user, settings: values, activity: activity,
 		objects: sync.OnceValue(func() *objects { return collect(view, tables, database) })}
 }
 
@@ -111,6 +113,6 @@ func (s *Snapshot) scanComputed(env *function.Env, scan *tree.Rel) (rows.Reader,
 	for i, attr := range scan.Attrs {
 		columns[i] = types.Field{Name: string(attr.ID), Type: scan.Columns[i].Type}
 	}
-	asker := computed.Asker{User: string(s.user), Database: string(s.database), View: s.view}
+	asker := computed.Asker{User: s.asker, Database: string(s.database), View: s.view}
 	return t.Read(env.Context, computed.Request{Asker: asker, Warn: s.activity.Warn}, columns)
 }

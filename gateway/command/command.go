@@ -12,6 +12,7 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
+	"tributary/gateway/access"
 )
 
 // Command is an entry of the registry.
@@ -76,7 +77,7 @@ const (
 
 // Caller is who runs a command, and how.
 type Caller struct {
-	User string
+	User access.User
 	Door Door
 	// ReadOnly refuses a command that changes anything.
 	ReadOnly bool

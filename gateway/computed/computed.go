@@ -14,6 +14,7 @@ import (
 	"tributary/dialect/schema"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
+	"tributary/gateway/access"
 	"tributary/ledger"
 )
 
@@ -25,8 +26,9 @@ const (
 
 // Asker is the session that reads a table, and the ledger as its statement sees it.
 type Asker struct {
-	User, Database string
-	View           *ledger.View
+	User     access.User
+	Database string
+	View     *ledger.View
 }
 
 // Request is one reading of a table.

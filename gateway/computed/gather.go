@@ -10,6 +10,7 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
+	"tributary/gateway/access"
 	"tributary/internal/peer"
 	"tributary/internal/spool"
 	"tributary/ledger"
@@ -42,7 +43,7 @@ type ownRequest struct {
 	Node     string        `json:"node"`
 	View     string        `json:"view"`
 	Columns  []types.Field `json:"columns"`
-	User     string        `json:"user"`
+	User     access.User   `json:"user"`
 	Database string        `json:"database"`
 }
 

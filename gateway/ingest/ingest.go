@@ -12,6 +12,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/types"
+	"tributary/gateway/access"
 )
 
 // Sink takes records. It is safe for concurrent use.
@@ -23,10 +24,10 @@ type Sink interface {
 // Request is records for one table. Its JSON form, without the body, lies in a publisher's spool.
 type Request struct {
 	// Door says how they came, such as "rest", "mqtt 1" or "file readings.json".
-	Door     string `json:"door"`
-	User     string `json:"user"`
-	Database string `json:"database"`
-	Table    string `json:"table"`
+	Door     string      `json:"door"`
+	User     access.User `json:"user"`
+	Database string      `json:"database"`
+	Table    string      `json:"table"`
 	// Cluster is where they go. If it is empty the sink chooses, and chooses the same for a repeated request.
 	Cluster string `json:"cluster,omitempty"`
 	// Types gives, by key, the types of columns that have to be made. The others are inferred.

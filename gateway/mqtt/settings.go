@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"tributary/gateway/access"
 	"tributary/gateway/ingest/mapping"
 )
 
@@ -23,7 +24,7 @@ type settings struct {
 	ClientID string  `json:"client_id,omitempty"`
 	Topics   []topic `json:"topics"`
 	// Owner is the user in whose name messages are stored.
-	Owner string `json:"owner"`
+	Owner access.User `json:"owner"`
 }
 
 // topic is a filter and one mapping.

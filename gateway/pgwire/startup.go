@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"tributary/dialect/pgerr"
+	"tributary/gateway/access"
 	"tributary/gateway/session"
 )
 
@@ -71,11 +72,11 @@ func (c *conn) open(version uint32, packet []byte) error {
 		// Despite its name, clients read the field as a whole version.
 		c.out.send(&pgproto3.NegotiateProtocolVersion{NewestMinorProtocol: pgproto3.ProtocolVersion30, UnrecognizedOptions: extensions})
 	}
-	if options.User == "" {
+	if options.User.Name == "" {
 		return pgerr.New(pgerr.InvalidAuthorizationSpecification, "no PostgreSQL user name specified in startup packet")
 	}
 	c.out.send(&pgproto3.AuthenticationOk{})
-	options.Database, options.ProcessID, options.Client, options.Connection = cmp.Or(options.Database, options.User), c.id, c, c
+	options.Database, options.ProcessID, options.Client, options.Connection = cmp.Or(options.Database, options.User.Name), c.id, c, c
 	if c.session, err = c.server.gateway.Open(options); err != nil {
 		return err
 	}
@@ -96,7 +97,7 @@ func readParameters(packet string) (options session.Options, extensions []string
 	for i := 0; i < pairs; i += 2 {
 		switch name, value := words[i], words[i+1]; {
 		case name == "user":
-			options.User = value
+			options.User = access.AdminNamed(value)
 		case name == "database":
 			options.Database = value
 		case name == "options":

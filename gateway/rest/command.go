@@ -11,6 +11,7 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
+	"tributary/gateway/access"
 	"tributary/gateway/command"
 	"tributary/gateway/reply"
 )
@@ -22,7 +23,7 @@ const frontPage = `This is a Tributary node. Send it a command in a header:
 Use POST for a command that changes something, and add -H 'Accept: application/json' for JSON.
 `
 
-func (s *Service) runCommand(w http.ResponseWriter, r *http.Request, user string) {
+func (s *Service) runCommand(w http.ResponseWriter, r *http.Request, user access.User) {
 	text, err := commandOf(w, r)
 	switch {
 	case err != nil:

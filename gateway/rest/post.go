@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"tributary/dialect/types"
+	"tributary/gateway/access"
 	"tributary/gateway/ingest"
 )
 
@@ -13,7 +14,7 @@ func postsData(r *http.Request) bool {
 }
 
 // postData stores a body through the mapping of its topic.
-func (s *Service) postData(w http.ResponseWriter, r *http.Request, user string) {
+func (s *Service) postData(w http.ResponseWriter, r *http.Request, user access.User) {
 	names := r.Header.Values("Topic")
 	if len(names) != 1 || names[0] == "" || types.CheckEncoding(names[0]) != nil {
 		fail(w, badRequest("data needs one header topic, in UTF-8").WithHint("get msg client lists the topics."))

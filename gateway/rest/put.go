@@ -12,6 +12,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/types"
+	"tributary/gateway/access"
 	"tributary/gateway/ingest"
 	"tributary/planner/bind"
 )
@@ -19,7 +20,7 @@ import (
 const maxIdempotencyKey = 255
 
 // put stores a body's records in the table that the headers name.
-func (s *Service) put(w http.ResponseWriter, r *http.Request, user string) {
+func (s *Service) put(w http.ResponseWriter, r *http.Request, user access.User) {
 	request, err := destinationOf(r.Header)
 	if err != nil {
 		fail(w, err)
@@ -79,7 +80,7 @@ func declaredTypes(header string) (fields []types.Field, err error) {
 }
 
 // store receives a body of data, hands it over with the receipt that its Idempotency-Key stands for, and replies.
-func (s *Service) store(w http.ResponseWriter, r *http.Request, user string, hand func(ingest.Body, ingest.Receipt) (ingest.Result, error)) {
+func (s *Service) store(w http.ResponseWriter, r *http.Request, user access.User, hand func(ingest.Body, ingest.Receipt) (ingest.Result, error)) {
 	key := r.Header.Get("Idempotency-Key")
 	if len(key) > maxIdempotencyKey || types.CheckEncoding(key) != nil {
 		fail(w, badRequest("an Idempotency-Key is UTF-8 of at most %d bytes", maxIdempotencyKey))
@@ -91,7 +92,7 @@ func (s *Service) store(w http.ResponseWriter, r *http.Request, user string, han
 		defer body.Close()
 		var receipt ingest.Receipt
 		if key != "" {
-			receipt = ingest.Receipt{Source: "rest\t" + user + "\t" + key, Sequence: 1, Note: []byte(body.hash)}
+			receipt = ingest.Receipt{Source: "rest\t" + user.ID + "\t" + key, Sequence: 1, Note: []byte(body.hash)}
 		}
 		if body.size == 0 {
 			err = badRequest("the request has no body").WithHint("Send a JSON object, an array of them, or one a line.")

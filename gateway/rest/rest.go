@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"tributary/dialect/pgerr"
+	"tributary/gateway/access"
 	"tributary/gateway/command"
 	"tributary/gateway/ingest"
 )
@@ -33,7 +34,7 @@ type Door struct {
 type Service struct {
 	Commands *command.Registry
 	// Administrator is the user that a client counts as.
-	Administrator string
+	Administrator access.User
 	// Sink takes data, whose long bodies wait in TempDir.
 	Sink    ingest.Sink
 	TempDir string
@@ -107,7 +108,7 @@ func (d *Door) health(w http.ResponseWriter, r *http.Request) {
 const lastWords = time.Second
 
 // admit passes a request to handle, with a context that ends when the client goes or the door closes.
-func (d *Door) admit(w http.ResponseWriter, r *http.Request, handle func(s *Service, w http.ResponseWriter, r *http.Request, user string)) {
+func (d *Door) admit(w http.ResponseWriter, r *http.Request, handle func(s *Service, w http.ResponseWriter, r *http.Request, user access.User)) {
 	d.mu.Lock()
 	service := d.service
 	if service != nil {
@@ -151,16 +152,16 @@ var (
 
 // identify says who a request is from. A client on this machine is the administrator, but a web page in its browser is not,
 // whether it posts across origins or has its own name resolve to this address.
-func (s *Service) identify(r *http.Request) (user string, err error) {
+func (s *Service) identify(r *http.Request) (user access.User, err error) {
 	if crossOrigin.Check(r) != nil {
-		return "", pgerr.New(pgerr.InsufficientPrivilege, "a page of another origin may not send commands")
+		return user, pgerr.New(pgerr.InsufficientPrivilege, "a page of another origin may not send commands")
 	}
 	host, _, err := net.SplitHostPort(r.Host)
 	if err != nil {
 		host = strings.Trim(r.Host, "[]")
 	}
 	if _, err := netip.ParseAddr(host); err != nil && host != "" && !strings.EqualFold(host, "localhost") {
-		return "", pgerr.New(pgerr.InsufficientPrivilege, "a node with no password does not answer to the name %q", host).
+		return user, pgerr.New(pgerr.InsufficientPrivilege, "a node with no password does not answer to the name %q", host).
 			WithHint("Use its IP address, or localhost.")
 	}
 	return s.Administrator, nil

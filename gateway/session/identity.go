@@ -1,6 +1,7 @@
 package session
 
 import (
+	"tributary/gateway/access"
 	"tributary/gateway/catalog"
 	"tributary/gateway/settings"
 )
@@ -8,17 +9,18 @@ import (
 // identity is the part of a session that functions see, from whichever thread computes them.
 type identity struct {
 	*catalog.Snapshot
-	gateway        *Gateway
-	user, database string
-	processID      int32
-	settings       *settings.Settings
-	numbers        *numbers
+	gateway   *Gateway
+	user      access.User
+	database  string
+	processID int32
+	settings  *settings.Settings
+	numbers   *numbers
 	// harmless says that the session may not signal others.
 	harmless bool
 }
 
 func (i identity) Database() string { return i.database }
-func (i identity) User() string     { return i.user }
+func (i identity) User() string     { return i.user.Name }
 func (i identity) ProcessID() int32 { return i.processID }
 
 func (i identity) Setting(name string) (string, bool) { return i.settings.Current().Get(name) }

@@ -14,6 +14,7 @@ import (
 	"tributary/dialect/function"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/types"
+	"tributary/gateway/access"
 	"tributary/gateway/catalog"
 	"tributary/gateway/fanout"
 	"tributary/gateway/settings"
@@ -22,10 +23,11 @@ import (
 
 // Options say who opens a session, and on what.
 type Options struct {
-	User, Database string
-	Settings       map[string]string
-	ProcessID      int32
-	Client         Client
+	User      access.User
+	Database  string
+	Settings  map[string]string
+	ProcessID int32
+	Client    Client
 	// Depth is that of the command which opens the session, if one does.
 	Depth int
 	// Connection is nil for a session that no other may see or stop.
@@ -67,12 +69,12 @@ func (g *Gateway) Open(o Options) (*Session, error) {
 	if !g.Ledger.View().HasDatabase(o.Database) && !ledger.IsLocal(o.Database) {
 		return nil, noDatabase(o.Database)
 	}
-	values, err := settings.New(o.User, o.Settings, g.isCluster)
+	values, err := settings.New(o.User.Name, o.Settings, g.isCluster)
 	if err != nil {
 		return nil, err
 	}
 	b := &backend{connection: o.Connection, settings: values, ended: make(chan struct{}),
-		shown: catalog.Backend{ProcessID: o.ProcessID, Database: o.Database, User: o.User, Started: g.Now().UnixMicro()}}
+		shown: catalog.Backend{ProcessID: o.ProcessID, Database: o.Database, User: o.User.Name, Started: g.Now().UnixMicro()}}
 	return &Session{
 		backend: b, unlist: g.backends.add(b),
 		gateway: g, client: o.Client, depth: o.Depth, settings: values,

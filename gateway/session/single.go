@@ -8,6 +8,7 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
+	"tributary/gateway/access"
 	"tributary/gateway/fanout"
 	"tributary/gateway/settings"
 	"tributary/planner/bind"
@@ -18,9 +19,10 @@ import (
 // Single is one SQL statement that runs in a session of its own, for the sql command.
 // The positions of its errors count bytes of Text.
 type Single struct {
-	User, Database, Text string
-	Settings             map[string]string
-	Extras               bind.Extras
+	User           access.User
+	Database, Text string
+	Settings       map[string]string
+	Extras         bind.Extras
 	// Within, unless it is nil, confines the statement to the rows of some clusters.
 	Within *fanout.Confinement
 	// Patience is how long tributary.subset waits for a cluster, if it is positive.

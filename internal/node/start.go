@@ -14,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"tributary/gateway/access"
 	"tributary/gateway/command/query"
 	"tributary/gateway/command/retire"
 	"tributary/gateway/command/tables"
@@ -100,7 +101,7 @@ func (n *Node) start(ctx context.Context) error {
 		return err
 	}
 	n.background(n.scheduler.Serve)
-	door.Open(rest.Service{Commands: n.gateway.Commands, Administrator: administrator, Sink: n.sink, Topic: n.messages.Topic,
+	door.Open(rest.Service{Commands: n.gateway.Commands, Administrator: access.Admin, Sink: n.sink, Topic: n.messages.Topic,
 		Backup: n.backUp, TempDir: n.path(tempFolder)})
 	n.atStop(infallible(door.Close))
 	n.atStop(pgwire.Serve(pgListener, n.gateway, c.Log).Close)

@@ -7,16 +7,15 @@ import (
 	"sync"
 
 	"tributary/dialect/pgerr"
+	"tributary/gateway/access"
 	"tributary/gateway/command"
 	"tributary/gateway/command/schedule"
 	"tributary/gateway/command/script"
 	"tributary/gateway/command/status"
 )
 
-const administrator = "admin"
-
 // unattended is a caller whose notices go to a log.
-func unattended(user string, depth int, log *slog.Logger) command.Caller {
+func unattended(user access.User, depth int, log *slog.Logger) command.Caller {
 	return command.Caller{User: user, Depth: depth, Notice: func(notice *pgerr.Error) { log.Info(notice.Message) }}
 }
 
@@ -24,7 +23,7 @@ func (n *Node) runScript(ctx context.Context) error {
 	s, err := script.Load(n.config.Script)
 	if err == nil {
 		s.Repeated = true
-		_, err = s.Run(ctx, n.gateway, unattended(administrator, 0, n.config.Log.With("script", s.Name)))
+		_, err = s.Run(ctx, n.gateway, unattended(access.Admin, 0, n.config.Log.With("script", s.Name)))
 	}
 	return err
 }

@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"os"
 
+	"tributary/gateway/access"
 	"tributary/gateway/command/status"
 	"tributary/gateway/ingest/watch"
 )
 
 func (n *Node) watchFiles() error {
-	folder := &watch.Folder{Dir: n.path(watchFolder), Sink: n.sink, User: administrator, Log: n.config.Log}
+	folder := &watch.Folder{Dir: n.path(watchFolder), Sink: n.sink, User: access.Admin, Log: n.config.Log}
 	if err := os.MkdirAll(folder.Dir, 0o700); err != nil {
 		return fmt.Errorf("cannot make the watch folder: %w", err)
 	}

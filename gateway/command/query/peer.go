@@ -9,6 +9,7 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
+	"tributary/gateway/access"
 	"tributary/gateway/command"
 	"tributary/internal/peer"
 )
@@ -18,7 +19,7 @@ const runCommand peer.Stream[request, part] = "Command/Run"
 // request asks a node to run a command for another's caller.
 type request struct {
 	Text      string            `json:"text"`
-	User      string            `json:"user"`
+	User      access.User       `json:"user"`
 	Door      command.Door      `json:"door"`
 	ReadOnly  bool              `json:"read_only"`
 	Depth     int               `json:"depth"`

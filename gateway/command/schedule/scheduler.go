@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"tributary/dialect/pgerr"
+	"tributary/gateway/access"
 	"tributary/internal/state"
 )
 
@@ -17,11 +18,11 @@ const savedFrom = time.Minute
 
 // Task is what a schedule command set up. Its JSON form is stored.
 type Task struct {
-	Name    string `json:"name"`
-	Text    string `json:"text"`
-	User    string `json:"user"`
-	Seconds int64  `json:"seconds"`
-	Stopped bool   `json:"stopped,omitempty"`
+	Name    string      `json:"name"`
+	Text    string      `json:"text"`
+	User    access.User `json:"user"`
+	Seconds int64       `json:"seconds"`
+	Stopped bool        `json:"stopped,omitempty"`
 	// Next is when it is due. One that fell due while the node was down runs once, at the start.
 	Next time.Time `json:"next"`
 }

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"tributary/dialect/pgerr"
+	"tributary/gateway/access"
 	"tributary/gateway/ingest"
 )
 
@@ -33,7 +34,7 @@ type Folder struct {
 	Dir  string
 	Sink ingest.Sink
 	// User is on whose behalf the files are stored.
-	User string
+	User access.User
 	Log  *slog.Logger
 
 	arrivals map[string]arrival

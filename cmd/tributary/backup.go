@@ -12,11 +12,15 @@ import (
 
 type backUp struct {
 	File string `arg:"" env:"-" help:"The archive to write. It holds the node's passwords."`
-	HTTP string `name:"http" default:"127.0.0.1:32149" placeholder:"ADDRESS" help:"The node's --http address: 127.0.0.1:32149."`
+	nodeOverHTTP
 }
 
 func (b *backUp) Run(ctx context.Context) error {
-	c, err := backup.Fetch(ctx, b.HTTP, b.File)
+	address, client, err := b.connect()
+	if err != nil {
+		return err
+	}
+	c, err := backup.Fetch(ctx, client, address, b.File)
 	if err == nil {
 		fmt.Printf("saved node %q in %s (databases: %d)\n", c.Node, b.File, len(c.Databases))
 	}

@@ -18,10 +18,10 @@ type loadFile struct {
 	File    string        `arg:"" env:"-" help:"CSV, TSV, JSON, JSON lines or Parquet, perhaps in gzip, or - for standard input."`
 	DBMS    string        `name:"dbms" required:"" env:"-" placeholder:"NAME" help:"The database."`
 	Table   string        `required:"" env:"-" placeholder:"NAME" help:"The table, which is made if need be."`
-	HTTP    string        `name:"http" default:"127.0.0.1:32149" placeholder:"ADDRESS" help:"A node's --http address: 127.0.0.1:32149."`
 	Cluster string        `env:"-" placeholder:"NAME" help:"Where the rows go. By default the node chooses."`
 	Again   string        `env:"-" placeholder:"LABEL" help:"Load a file that has been loaded before, once for each label."`
 	Retry   time.Duration `default:"1m" env:"-" placeholder:"TIME" help:"How long to try a batch while the node or its operator is away: 1m."`
+	nodeOverHTTP
 
 	Format     *string           `group:"Reading" env:"-" enum:"csv,json,parquet" placeholder:"NAME" help:"csv, json or parquet."`
 	Encoding   string            `group:"Reading" env:"-" placeholder:"NAME" help:"Such as utf-8, windows-1251 or shift_jis."`
@@ -45,8 +45,12 @@ func (f *loadFile) Run(ctx context.Context, parser *kong.Context) error {
 		}
 		return *flag
 	}
-	err := load.Run(ctx, load.Config{
-		Path: f.File, Stdin: os.Stdin, Node: f.HTTP, Database: f.DBMS, Table: f.Table, Cluster: f.Cluster, Patience: f.Retry, Again: f.Again,
+	address, client, err := f.connect()
+	if err != nil {
+		return err
+	}
+	err = load.Run(ctx, load.Config{
+		Path: f.File, Stdin: os.Stdin, Node: address, HTTP: client, Database: f.DBMS, Table: f.Table, Cluster: f.Cluster, Patience: f.Retry, Again: f.Again,
 		Source: source.Options{Format: chosen(f.Format), Encoding: f.Encoding, Delimiter: f.Delimiter, Header: f.Header, Columns: f.Columns,
 			Skip: f.Skip, AllRows: f.AllRows, KeepSpaces: f.KeepSpaces},
 		Cells: column.Options{Decimal: chosen(f.Decimal), Dates: chosen(f.Dates), Epoch: chosen(f.Epoch), Nulls: f.Null}, Types: f.Type,

@@ -13,7 +13,7 @@ import (
 // listeners are the flags for a node's ports.
 type listeners struct {
 	PG   string `name:"pg" default:"127.0.0.1:32432" help:"Where to serve the PostgreSQL wire protocol."`
-	HTTP string `name:"http" default:"127.0.0.1:32149" help:"Where to serve /healthz."`
+	HTTP string `name:"http" default:"127.0.0.1:32149" help:"Where to serve REST and /healthz."`
 	Peer string `default:"127.0.0.1:32148" help:"Where to serve other nodes, on TCP and UDP."`
 }
 
@@ -25,6 +25,7 @@ type serve struct {
 	Data    string        `default:"./tributary-data" help:"The node's folder, locked while it runs."`
 	listeners
 	secrets
+	clientTLS
 	Advertise   string     `placeholder:"ADDRESS" help:"What other nodes dial, if that is not --peer."`
 	Join        []string   `placeholder:"ADDRESS" help:"Peer addresses of other nodes, which may start later."`
 	Store       string     `default:"sqlite" help:"Where databases go: sqlite, or a postgres:// URL."`
@@ -41,6 +42,7 @@ func (s *serve) Run(ctx context.Context) error {
 	return node.Run(ctx, node.Config{
 		Name: s.Name, Roles: s.Role, Cluster: s.Cluster, Company: s.Company, Data: s.Data,
 		PG: s.PG, HTTP: s.HTTP, Peer: s.Peer, Advertise: s.Advertise, Join: s.Join,
+		TLSCert: s.TLSCert, TLSKey: s.TLSKey, ClearTextFrom: s.clearTextFrom(),
 		Store: s.Store, StorePrefix: s.StorePrefix, Copies: columnar.Mode(s.Copies), SpoolLimit: int64(s.SpoolLimit),
 		LogLimit: int64(s.LogLimit), Script: s.Script,
 		Secret: s.Secret, SecretFile: s.SecretFile, AdminPassword: s.AdminPassword, AdminPasswordFile: s.AdminPasswordFile,

@@ -23,7 +23,7 @@ func (cs *Clients) runCommand() *command.Command {
 	return &command.Command{
 		Name: "run msg client", Page: page,
 		Usage: "run msg client where broker = HOST|rest [and port = N] [and user = U] [and password = P] [and tls = true] [and ca_file = FILE] " +
-			"[and qos = 0|1] [and client_id = ID] and topic = (name = FILTER and MAPPING) [and topic = (…)]",
+			"[and cert_file = FILE and key_file = FILE] [and qos = 0|1] [and client_id = ID] and topic = (name = FILTER and MAPPING) [and topic = (…)]",
 		About: "Stores the messages of an MQTT broker's topics, or those posted to this node, also after a restart. " +
 			`A mapping is dbms = D and table = T, with any number of column.NAME.TYPE = "bring [key]", or else policy = ID. ` +
 			"Given again with the same broker, topics and tables, it changes that client and makes no other.",

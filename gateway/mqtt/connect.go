@@ -2,21 +2,21 @@ package mqtt
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"net"
-	"os"
 	"strings"
 	"time"
 
 	"github.com/eclipse/paho.golang/packets"
 
 	"tributary/dialect/pgerr"
+	"tributary/internal/certificate"
 )
 
 const (
@@ -70,15 +70,9 @@ func dial(ctx context.Context, s settings) (net.Conn, error) {
 	if !s.TLS {
 		return new(net.Dialer).DialContext(ctx, "tcp", s.address())
 	}
-	config := &tls.Config{MinVersion: tls.VersionTLS12}
-	if s.CAFile != "" {
-		certificates, err := os.ReadFile(s.CAFile)
-		if err != nil {
-			return nil, err
-		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(certificates) {
-			return nil, fmt.Errorf("%s holds no certificate in PEM form", s.CAFile)
-		}
+	config, err := certificate.Client{Authorities: s.CAFile, Chain: s.CertFile, Key: cmp.Or(s.KeyFile, s.CertFile)}.Config()
+	if err != nil {
+		return nil, err
 	}
 	return (&tls.Dialer{Config: config}).DialContext(ctx, "tcp", s.address())
 }
@@ -98,7 +92,7 @@ func (c *connection) greet(d definition, how beginning) error {
 	}
 	if err != nil {
 		return pgerr.New(pgerr.ConnectionFailure, "%s does not answer as an MQTT 5 broker: %v", d.address(), err).
-			WithHint("Check the port, and whether it needs tls = true. MQTT 3 is not supported.")
+			WithHint("Check the port, and whether it needs tls = true or a cert_file. MQTT 3 is not supported.")
 	}
 	if answer.ReasonCode != packets.ConnackSuccess {
 		code := pgerr.ConnectionFailure

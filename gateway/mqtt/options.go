@@ -18,7 +18,15 @@ func readSettings(a *command.Args) settings {
 	o := a.Where().Require("broker", "topic")
 	s := settings{Broker: strings.ToLower(o.Text("broker", restBroker)), Owner: a.Caller.User, User: o.Text("user", ""),
 		Password: o.Text("password", ""), ClientID: o.Text("client_id", ""), CAFile: o.Text("ca_file", "")}
-	s.TLS, s.Port = o.Bool("tls", s.CAFile != ""), plainPort
+	s.CertFile, s.KeyFile = o.Text("cert_file", ""), o.Text("key_file", "")
+	hasFiles := s.CAFile != "" || s.CertFile != ""
+	s.TLS, s.Port = o.Bool("tls", hasFiles), plainPort
+	if s.KeyFile != "" && s.CertFile == "" {
+		a.Failf("key_file needs cert_file")
+	}
+	if hasFiles && !s.TLS {
+		a.Failf("ca_file and cert_file cannot go with tls = false")
+	}
 	if s.TLS {
 		s.Port = tlsPort
 	}

@@ -20,6 +20,8 @@ type settings struct {
 	Password string `json:"password,omitempty"`
 	TLS      bool   `json:"tls,omitempty"`
 	CAFile   string `json:"ca_file,omitempty"`
+	CertFile string `json:"cert_file,omitempty"`
+	KeyFile  string `json:"key_file,omitempty"`
 	// ClientID is empty unless the user chose one.
 	ClientID string  `json:"client_id,omitempty"`
 	Topics   []topic `json:"topics"`

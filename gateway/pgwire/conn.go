@@ -64,13 +64,14 @@ func (c *conn) serve(ctx context.Context) {
 	c.end = end
 	var helpers sync.WaitGroup
 	_ = c.socket.SetReadDeadline(time.Now().Add(startupTimeout))
+	beneathTLS := c.socket // start may replace it
 	helpers.Go(func() {
 		<-ctx.Done()
-		_ = c.socket.SetDeadline(time.Now().Add(farewellTimeout))
+		_ = beneathTLS.SetDeadline(time.Now().Add(farewellTimeout))
 	})
 	err := func() (err error) {
 		defer pgerr.Recover(&err)
-		err = c.start()
+		err = c.start(ctx)
 		if c.session != nil {
 			defer c.session.Close()
 		}

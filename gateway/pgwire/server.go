@@ -28,6 +28,7 @@ const acceptPause = 50 * time.Millisecond
 // Server answers the clients of one listener.
 type Server struct {
 	listener net.Listener
+	entrance Entrance
 	gateway  *session.Gateway
 	log      *slog.Logger
 	stop     context.CancelCauseFunc
@@ -39,9 +40,9 @@ type Server struct {
 }
 
 // Serve accepts clients until Close.
-func Serve(listener net.Listener, gateway *session.Gateway, log *slog.Logger) *Server {
+func Serve(listener net.Listener, entrance Entrance, gateway *session.Gateway, log *slog.Logger) *Server {
 	ctx, stop := context.WithCancelCause(context.Background())
-	s := &Server{listener: listener, gateway: gateway, log: log, stop: stop, conns: map[int32]*conn{}}
+	s := &Server{listener: listener, entrance: entrance, gateway: gateway, log: log, stop: stop, conns: map[int32]*conn{}}
 	s.running.Go(func() { s.accept(ctx) })
 	return s
 }

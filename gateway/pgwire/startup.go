@@ -2,6 +2,8 @@ package pgwire
 
 import (
 	"cmp"
+	"context"
+	"crypto/x509"
 	"encoding/binary"
 	"io"
 	"strings"
@@ -9,7 +11,6 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"tributary/dialect/pgerr"
-	"tributary/gateway/access"
 	"tributary/gateway/session"
 )
 
@@ -23,14 +24,19 @@ const (
 const maxStartupPacket = 10_000
 
 // start reads the first packets and opens the session.
-func (c *conn) start() error {
+func (c *conn) start(ctx context.Context) error {
 	declined := map[uint32]bool{}
+	var shown *x509.Certificate
 	for {
 		code, body, err := readStartupPacket(c.socket)
 		switch {
 		case err != nil:
 			return err
-		case (code == sslRequest || code == gssRequest) && !declined[code]:
+		case code == sslRequest && shown == nil && c.server.entrance.Certificate != nil:
+			if shown, err = c.encrypt(); err != nil {
+				return err
+			}
+		case (code == sslRequest || code == gssRequest) && shown == nil && !declined[code]:
 			declined[code] = true
 			if _, err := c.socket.Write([]byte{'N'}); err != nil {
 				return errGone
@@ -43,7 +49,7 @@ func (c *conn) start() error {
 		case code>>16 != pgproto3.ProtocolVersion30>>16:
 			return pgerr.New(pgerr.FeatureNotSupported, "unsupported frontend protocol %d.%d: server supports 3.0 to 3.0", code>>16, code&0xffff)
 		default:
-			return c.open(code, body)
+			return c.open(ctx, code, body, shown)
 		}
 	}
 }
@@ -63,7 +69,7 @@ func readStartupPacket(r io.Reader) (code uint32, body []byte, err error) {
 	return binary.BigEndian.Uint32(body), body[4:], nil
 }
 
-func (c *conn) open(version uint32, packet []byte) error {
+func (c *conn) open(ctx context.Context, version uint32, packet []byte, shown *x509.Certificate) error {
 	options, extensions, err := readParameters(string(packet))
 	if err != nil {
 		return err
@@ -74,6 +80,9 @@ func (c *conn) open(version uint32, packet []byte) error {
 	}
 	if options.User.Name == "" {
 		return pgerr.New(pgerr.InvalidAuthorizationSpecification, "no PostgreSQL user name specified in startup packet")
+	}
+	if options.User, err = c.logIn(ctx, options.User.Name, shown); err != nil {
+		return err
 	}
 	c.out.send(&pgproto3.AuthenticationOk{})
 	options.Database, options.ProcessID, options.Client, options.Connection = cmp.Or(options.Database, options.User.Name), c.id, c, c
@@ -97,7 +106,7 @@ func readParameters(packet string) (options session.Options, extensions []string
 	for i := 0; i < pairs; i += 2 {
 		switch name, value := words[i], words[i+1]; {
 		case name == "user":
-			options.User = access.AdminNamed(value)
+			options.User.Name = value
 		case name == "database":
 			options.Database = value
 		case name == "options":

@@ -5,10 +5,7 @@ package rest
 import (
 	"context"
 	"io"
-	"net"
 	"net/http"
-	"net/netip"
-	"strings"
 	"sync"
 	"time"
 
@@ -16,6 +13,7 @@ import (
 	"tributary/gateway/access"
 	"tributary/gateway/command"
 	"tributary/gateway/ingest"
+	"tributary/gateway/login"
 )
 
 // Door answers from the moment that the port is open, and runs commands between Open and Close.
@@ -33,8 +31,7 @@ type Door struct {
 // Service is what lies behind the door.
 type Service struct {
 	Commands *command.Registry
-	// Administrator is the user that a client counts as.
-	Administrator access.User
+	Gate     *login.Gate
 	// Sink takes data, whose long bodies wait in TempDir.
 	Sink    ingest.Sink
 	TempDir string
@@ -107,7 +104,7 @@ func (d *Door) health(w http.ResponseWriter, r *http.Request) {
 // lastWords is how long a client has to take its reply once the node is stopping.
 const lastWords = time.Second
 
-// admit passes a request to handle, with a context that ends when the client goes or the door closes.
+// admit logs a request in and passes it to handle, with a context that ends when the client goes or the door closes.
 func (d *Door) admit(w http.ResponseWriter, r *http.Request, handle func(s *Service, w http.ResponseWriter, r *http.Request, user access.User)) {
 	d.mu.Lock()
 	service := d.service
@@ -119,11 +116,6 @@ func (d *Door) admit(w http.ResponseWriter, r *http.Request, handle func(s *Serv
 	if service == nil {
 		w.Header().Set("Retry-After", "1")
 		fail(w, pgerr.New(pgerr.CannotConnectNow, "the node is starting or stopping"))
-		return
-	}
-	user, err := service.identify(r)
-	if err != nil {
-		fail(w, err)
 		return
 	}
 	ctx, cancel := context.WithCancelCause(r.Context())
@@ -142,27 +134,13 @@ func (d *Door) admit(w http.ResponseWriter, r *http.Request, handle func(s *Serv
 			<-interrupted
 		}
 	}()
-	handle(service, w, r.WithContext(ctx), user)
-}
-
-var (
-	errStopping = pgerr.New(pgerr.AdminShutdown, "the node is stopping")
-	crossOrigin = http.NewCrossOriginProtection()
-)
-
-// identify says who a request is from. A client on this machine is the administrator, but a web page in its browser is not,
-// whether it posts across origins or has its own name resolve to this address.
-func (s *Service) identify(r *http.Request) (user access.User, err error) {
-	if crossOrigin.Check(r) != nil {
-		return user, pgerr.New(pgerr.InsufficientPrivilege, "a page of another origin may not send commands")
-	}
-	host, _, err := net.SplitHostPort(r.Host)
+	r = r.WithContext(ctx)
+	user, err := identify(service.Gate, w, r)
 	if err != nil {
-		host = strings.Trim(r.Host, "[]")
+		fail(w, err)
+		return
 	}
-	if _, err := netip.ParseAddr(host); err != nil && host != "" && !strings.EqualFold(host, "localhost") {
-		return user, pgerr.New(pgerr.InsufficientPrivilege, "a node with no password does not answer to the name %q", host).
-			WithHint("Use its IP address, or localhost.")
-	}
-	return s.Administrator, nil
+	handle(service, w, r, user)
 }
+
+var errStopping = pgerr.New(pgerr.AdminShutdown, "the node is stopping")

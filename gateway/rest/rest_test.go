@@ -15,6 +15,7 @@ import (
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
 	"tributary/gateway/command"
+	"tributary/gateway/login"
 )
 
 // fixture is a door with commands that behave in each way that one can.
@@ -70,7 +71,7 @@ func newFixture(t *testing.T) *fixture {
 			}, nil), nil
 		}}
 	})
-	f.Open(Service{Commands: r})
+	f.Open(Service{Commands: r, Gate: login.NewGate(login.Config{})})
 	return f
 }
 
@@ -132,6 +133,10 @@ func TestRequests(t *testing.T) {
 		{"POST", strings.Repeat(" ", maxCommandBody+1), nil, 413, "54000", ""},
 		{"DELETE", "", nil, 405, "err_text", "Allow: GET, HEAD, POST, PUT"},
 		{"POST", `{"command": "change"}`, list{"Origin", "http://other.test"}, 403, "another origin", ""},
+		{"GET", "", list{"command", "help", "Origin", "http://other.test"}, 403, "another origin", ""},
+		{"GET", "", list{"Sec-Fetch-Site", "cross-site", "Sec-Fetch-Mode", "no-cors"}, 403, "another origin", ""},
+		{"GET", "", list{"Sec-Fetch-Site", "cross-site", "Sec-Fetch-Mode", "navigate"}, 200, "curl", ""},
+		{"POST", "", list{"command", "change", "Host", "localhost:80", "Origin", "http://localhost:80"}, 200, "done", ""},
 		{"GET", "", list{"command", "help", "Host", "other.test:80"}, 403, "other.test", ""},
 	} {
 		status, header, text := f.send(c.method, c.body, c.headers...)

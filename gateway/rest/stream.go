@@ -75,11 +75,19 @@ func (s *stream) end(err error) {
 func (s *stream) abort() {
 	if !s.request.ProtoAtLeast(1, 1) {
 		if conn, _, err := http.NewResponseController(s.w).Hijack(); err == nil {
-			if tcp, ok := conn.(*net.TCPConn); ok {
-				_ = tcp.SetLinger(0)
-			}
-			_ = conn.Close()
+			reset(conn)
 		}
 	}
 	panic(http.ErrAbortHandler)
+}
+
+// reset closes the lowest layer of a connection first, as TLS would tell the client that all is well.
+func reset(conn net.Conn) {
+	switch layer := conn.(type) {
+	case *net.TCPConn:
+		_ = layer.SetLinger(0)
+	case interface{ NetConn() net.Conn }:
+		reset(layer.NetConn())
+	}
+	_ = conn.Close()
 }

@@ -66,7 +66,7 @@ func create(t *testing.T, n *node.Node, tables string) *client.Conn {
 func save(t *testing.T, n *node.Node) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "node.tar.gz")
-	_, err := backup.Fetch(t.Context(), n.HTTP, path)
+	_, err := backup.Fetch(t.Context(), http.DefaultClient, n.HTTP, path)
 	must(t, err)
 	return path
 }
@@ -161,7 +161,7 @@ func TestAMissingPgDumpIsNamedAndTheOldBackupStays(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "old")
 	must(t, os.WriteFile(path, []byte("yesterday"), 0o600))
 	t.Setenv("PATH", t.TempDir())
-	_, err := backup.Fetch(t.Context(), n.HTTP, path)
+	_, err := backup.Fetch(t.Context(), http.DefaultClient, n.HTTP, path)
 	refused(t, err, "needs pg_dump")
 	files, _ := os.ReadDir(filepath.Dir(path))
 	if text, _ := os.ReadFile(path); string(text) != "yesterday" || len(files) != 1 {

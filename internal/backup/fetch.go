@@ -15,7 +15,7 @@ import (
 )
 
 // Fetch saves a backup of the node with that HTTP address. The file is replaced only by an archive that is whole, checked and synced.
-func Fetch(ctx context.Context, address, path string) (Contents, error) {
+func Fetch(ctx context.Context, client *http.Client, address, path string) (Contents, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return Contents{}, fmt.Errorf("%s is not a plain file", path)
 	}
@@ -24,7 +24,7 @@ func Fetch(ctx context.Context, address, path string) (Contents, error) {
 		return Contents{}, fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	defer func() { _ = file.Cleanup() }()
-	body, err := request(ctx, address)
+	body, err := request(ctx, client, address)
 	if err != nil {
 		return Contents{}, err
 	}
@@ -51,7 +51,7 @@ func (r *recording) Write(p []byte) (n int, _ error) {
 	return n, r.err
 }
 
-func request(ctx context.Context, address string) (io.ReadCloser, error) {
+func request(ctx context.Context, client *http.Client, address string) (io.ReadCloser, error) {
 	url := strings.TrimSuffix(address, "/") + "/backup"
 	if !strings.Contains(url, "://") {
 		url = "http://" + url
@@ -61,7 +61,7 @@ func request(ctx context.Context, address string) (io.ReadCloser, error) {
 		return nil, errors.New("--http takes a node's host:port, or its URL")
 	}
 	r.Close = true
-	reply, err := http.DefaultClient.Do(r)
+	reply, err := client.Do(r)
 	if err != nil {
 		return nil, fmt.Errorf("no answer from the node at %s (--http): %w", r.URL.Host, cmp.Or(errors.Unwrap(err), err))
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"slices"
@@ -57,6 +58,10 @@ type Config struct {
 	Secret, SecretFile string
 	// AdminPassword is the administrator's at this node. Start fills it in from AdminPasswordFile, if that is given.
 	AdminPassword, AdminPasswordFile string
+	// TLSCert and TLSKey are the PEM files that clients are shown. Without them a node with a password makes its own.
+	TLSCert, TLSKey string
+	// ClearTextFrom are the networks, besides loopback, whose clients need no TLS.
+	ClearTextFrom []netip.Prefix
 
 	// Log is slog's default if nil.
 	Log *slog.Logger

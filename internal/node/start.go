@@ -14,7 +14,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"tributary/gateway/access"
 	"tributary/gateway/command/query"
 	"tributary/gateway/command/retire"
 	"tributary/gateway/command/tables"
@@ -59,6 +58,10 @@ func (n *Node) start(ctx context.Context) error {
 	if err := n.lockFolder(); err != nil {
 		return err
 	}
+	shown, err := n.certificate()
+	if err != nil {
+		return err
+	}
 	pgListener, err := n.listen("--pg", c.PG)
 	if err != nil {
 		return err
@@ -68,7 +71,10 @@ func (n *Node) start(ctx context.Context) error {
 		return err
 	}
 	n.PG, n.HTTP = pgListener.Addr().String(), httpListener.Addr().String()
-	door := rest.NewDoor(n.ready)
+	if shown != nil {
+		httpListener = rest.WithTLS(httpListener, shown.ServerConfig())
+	}
+	door, gate := rest.NewDoor(n.ready), n.gate()
 	n.serveHTTP(httpListener, door)
 
 	self := ledger.Node{Name: c.Name, Company: c.Company, Roles: c.Roles, Cluster: c.Cluster,
@@ -101,10 +107,10 @@ func (n *Node) start(ctx context.Context) error {
 		return err
 	}
 	n.background(n.scheduler.Serve)
-	door.Open(rest.Service{Commands: n.gateway.Commands, Administrator: access.Admin, Sink: n.sink, Topic: n.messages.Topic,
+	door.Open(rest.Service{Commands: n.gateway.Commands, Gate: gate, Sink: n.sink, Topic: n.messages.Topic,
 		Backup: n.backUp, TempDir: n.path(tempFolder)})
 	n.atStop(infallible(door.Close))
-	n.atStop(pgwire.Serve(pgListener, n.gateway, c.Log).Close)
+	n.atStop(pgwire.Serve(pgListener, pgwire.Entrance{Gate: gate, Certificate: shown}, n.gateway, c.Log).Close)
 	return nil
 }
 

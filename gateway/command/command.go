@@ -28,6 +28,8 @@ type Command struct {
 	Examples []string
 	// Page is where the manual says more, such as "operations.md#retention".
 	Page string
+	// Public lets every user run it, and leaves to the command what each may see and do. Any other is for administrators.
+	Public bool
 	// Claims is set if SQL may start with Name too. It sees what follows, and says whether the text is this command.
 	Claims func(a *Args) bool
 	// Read takes what follows the name, and has no effect. It is called again before each run.
@@ -46,6 +48,8 @@ type Call struct {
 	Media Media
 	// Changes says that it has an effect, which no transaction can take back.
 	Changes bool
+	// Logged, if it is set, stands for the command's text in the event log.
+	Logged string
 	// Run is called at most once. Its reader may work until it is closed, or ctx ends.
 	Run func(ctx context.Context) (rows.Reader, error)
 

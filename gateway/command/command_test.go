@@ -3,19 +3,23 @@ package command
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 	"testing"
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
+	"tributary/gateway/access"
+	"tributary/ledger"
 )
 
 var testVariables = map[string]string{"!dir": "/data", "!sly": `a and keep = 0"`, "!port": "5432", "$SITE": "north", "!empty": ""}
 
 // testRegistry has commands that reply with what they read.
 func testRegistry() *Registry {
-	r := NewRegistry(func(name string) (string, bool) { value, ok := testVariables[name]; return value, ok })
+	r := NewRegistry(func(name string) (string, bool) { value, ok := testVariables[name]; return value, ok },
+		func() *ledger.View { return nil }, slog.New(slog.DiscardHandler))
 	echo := func(text string) Call {
 		return Cell("echo", PlainText, func(context.Context) (string, error) { return text, nil })
 	}
@@ -34,7 +38,7 @@ func testRegistry() *Registry {
 }
 
 func reply(t *testing.T, text string) (string, error) {
-	call, err := testRegistry().Require(Caller{}, text)
+	call, err := testRegistry().Require(Caller{User: access.Admin}, text)
 	if err != nil {
 		return "", err
 	}
@@ -104,7 +108,7 @@ func TestBadInputIsNamed(t *testing.T) {
 
 func TestAReadOnlyCallerChangesNothing(t *testing.T) {
 	for text, refused := range map[string]bool{"trim table where table = t": true, "nest trim table where table = t": true, "nest show value x": false} {
-		if _, err := testRegistry().Prepare(Caller{ReadOnly: true}, text); pgerr.Is(err, pgerr.ReadOnlySQLTransaction) != refused {
+		if _, err := testRegistry().Prepare(Caller{User: access.Admin, ReadOnly: true}, text); pgerr.Is(err, pgerr.ReadOnlySQLTransaction) != refused {
 			t.Errorf("%q gives %v", text, err)
 		}
 	}
@@ -112,7 +116,7 @@ func TestAReadOnlyCallerChangesNothing(t *testing.T) {
 
 func TestSQLIsNoCommand(t *testing.T) {
 	for _, text := range []string{"", "select 'nest", "nested", `"nest" a`, "show all", "(select 1)"} {
-		if call, err := testRegistry().Prepare(Caller{}, text); call != nil || err != nil {
+		if call, err := testRegistry().Prepare(Caller{User: access.Admin}, text); call != nil || err != nil {
 			t.Errorf("%q gives %v and %v", text, call, err)
 		}
 	}

@@ -5,13 +5,17 @@ import (
 	"strings"
 
 	"tributary/dialect/pgerr"
+	"tributary/gateway/access"
 )
 
 // Variables gives the value of a name such as "!a" or "$B".
 type Variables func(name string) (value string, ok bool)
 
-// Variable gives the value of a name such as "!a" or "$B", or fails.
+// Variable gives the value of a name such as "!a" or "$B", or fails. Only an administrator learns even whether it is set.
 func (a *Args) Variable(name string) string {
+	if a.Fail(access.RequireAdmin(a.registry.view(), a.Caller.User, "read variable "+name)); a.Failed() {
+		return ""
+	}
 	value, ok := a.Caller.Variables[name]
 	if !ok {
 		value, ok = a.registry.variables(name)

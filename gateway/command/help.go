@@ -11,8 +11,8 @@ import (
 
 func (r *Registry) help() *Command {
 	return &Command{
-		Name: "help", Usage: "help [PREFIX | COMMAND]",
-		About:    "Lists the commands, or those that start with some words. Given the whole name of one, it shows its usage, what it does and examples.",
+		Name: "help", Public: true, Usage: "help [PREFIX | COMMAND]",
+		About:    "Lists the commands, or those that start with some words. Given the whole name of one, it shows its usage, what it does, examples and who may run it.",
 		Examples: []string{"help", "help get", "help blockchain get"},
 		Read: func(a *Args) Call {
 			var words []string
@@ -29,9 +29,9 @@ func (r *Registry) help() *Command {
 			case prefix != "" && exact >= 0 && (len(words) > 1 || len(found) == 1):
 				return Cell("help", PlainText, func(context.Context) (string, error) { return found[exact].explained(), nil })
 			}
-			return Table(TextColumns("command", "usage", "summary"), func(context.Context) (list []rows.Row, _ error) {
+			return Table(TextColumns("command", "usage", "summary", "run_by"), func(context.Context) (list []rows.Row, _ error) {
 				for _, c := range found {
-					list = append(list, TextRow(c.Title(), c.Usage, c.summary()))
+					list = append(list, TextRow(c.Title(), c.Usage, c.summary(), c.rights()))
 				}
 				return list, nil
 			})
@@ -54,8 +54,8 @@ func (c *Command) explained() string {
 	if page == "" {
 		page = "commands.md#" + strings.ToLower(c.Family)
 	}
-	return fmt.Sprintf("Usage:\n%s\n\n%s\n\nExamples:\n%s\n\nManual: docs/%s",
-		indented(c.Usage), wrapped(c.About), indented(strings.Join(c.Examples, "\n")), page)
+	return fmt.Sprintf("Usage:\n%s\n\n%s\n\nExamples:\n%s\n\nRun by: %s\nManual: docs/%s",
+		indented(c.Usage), wrapped(c.About), indented(strings.Join(c.Examples, "\n")), c.rights(), page)
 }
 
 func wrapped(text string) string {
@@ -80,6 +80,9 @@ func (r *Registry) Manual() string {
 			fmt.Fprintf(&out, "\n## %s\n", family)
 		}
 		fmt.Fprintf(&out, "\n### %s\n\n```\n%s\n```\n\n%s", c.Title(), c.Usage, c.About)
+		if c.Public {
+			out.WriteString(" **Any user may run it.**")
+		}
 		if c.Page != "" {
 			fmt.Fprintf(&out, " See [%s](%[1]s).", c.Page)
 		}

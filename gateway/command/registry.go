@@ -1,10 +1,12 @@
 package command
 
 import (
+	"log/slog"
 	"slices"
 	"strings"
 
 	"tributary/dialect/pgerr"
+	"tributary/ledger"
 )
 
 // maxDepth bounds commands within commands, so that a script or a remote call that runs itself ends.
@@ -13,14 +15,16 @@ const maxDepth = 16
 // Registry holds a node's commands. Once they are added, any number of goroutines may use it.
 type Registry struct {
 	variables Variables
+	view      func() *ledger.View
+	log       *slog.Logger
 	commands  []*Command
 	// byFirstWord has the longer names first.
 	byFirstWord map[string][]*Command
 }
 
-// NewRegistry makes a registry that holds only help.
-func NewRegistry(variables Variables) *Registry {
-	r := &Registry{variables: variables, byFirstWord: map[string][]*Command{}}
+// NewRegistry makes a registry that holds only help. view gives the users' present rights, and log hears of administrative acts.
+func NewRegistry(variables Variables, view func() *ledger.View, log *slog.Logger) *Registry {
+	r := &Registry{variables: variables, view: view, log: log, byFirstWord: map[string][]*Command{}}
 	r.Add("Help", r.help())
 	return r
 }
@@ -72,11 +76,14 @@ func (r *Registry) args(caller Caller, text string) *Args {
 }
 
 // Prepare reads a command, which has no effect. It gives nil for a text that is none, and so may be SQL.
-// Every door comes through here.
+// Every door comes through here, so this is where a user is refused, before any argument is looked at.
 func (r *Registry) Prepare(caller Caller, text string) (*Call, error) {
 	c, rest := r.find(unwrapped(text))
 	if c == nil {
 		return nil, nil
+	}
+	if err := r.admit(caller.User, c); err != nil {
+		return nil, err
 	}
 	if caller.Depth++; caller.Depth > maxDepth {
 		return nil, pgerr.New(pgerr.StatementTooComplex, "commands run within commands more than %d deep", maxDepth)
@@ -93,7 +100,7 @@ func (r *Registry) Prepare(caller Caller, text string) (*Call, error) {
 	if call.Command, call.Variables = c, a.variables; call.Changes && caller.ReadOnly {
 		return nil, pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot run %q here, as it changes something", c.Title())
 	}
-	return &call, nil
+	return r.guarded(caller.User, unwrapped(text), call), nil
 }
 
 // Require is Prepare for a text that must be a command.

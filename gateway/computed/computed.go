@@ -31,6 +31,17 @@ type Asker struct {
 	View     *ledger.View
 }
 
+// IsAdmin reports whether the asker may see everything.
+func (a Asker) IsAdmin() bool { return access.IsAdmin(a.View, a.User) }
+
+// Sees reports whether the asker may see what a user has left behind: its statements, its refused rows and its kept results.
+func (a Asker) Sees(user access.User) bool { return user.ID == a.User.ID || a.IsAdmin() }
+
+// MayRead reports whether the asker may see what tells of a table's rows.
+func (a Asker) MayRead(t *schema.Table) bool {
+	return access.Holds(a.View, a.User, access.Select, a.View.TableObject(t))
+}
+
 // Request is one reading of a table.
 type Request struct {
 	Asker
@@ -51,7 +62,9 @@ type Table struct {
 	Database string
 	Name     string
 	Columns  []types.Field
-	Rows     func(context.Context, Request) (rows.Reader, error)
+	// Public lets every user read it, and leaves to Rows what each may see. Any other is for administrators.
+	Public bool
+	Rows   func(context.Context, Request) (rows.Reader, error)
 }
 
 // Schema is the one that t stands in.
@@ -73,6 +86,11 @@ func (t *Table) Definition() *schema.Table {
 
 // Read gives some of t's columns. Those who ask may know another t: a stored view, or a node of another version.
 func (t *Table) Read(ctx context.Context, request Request, columns []types.Field) (rows.Reader, error) {
+	if !t.Public {
+		if err := access.RequireAdmin(request.View, request.User, "read "+t.Schema()+"."+t.Name); err != nil {
+			return nil, err
+		}
+	}
 	positions := make([]int, len(columns))
 	for i, wanted := range columns {
 		positions[i] = slices.IndexFunc(t.Columns, func(c types.Field) bool { return c.Name == wanted.Name && c.Type.Equal(wanted.Type) })

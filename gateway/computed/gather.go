@@ -23,6 +23,8 @@ type Gathered struct {
 	Columns []types.Field
 	// Role, if it is set, is the one that a node needs to have any rows.
 	Role ledger.Role
+	// Public is as in a Table.
+	Public bool
 	// Own gives this node's rows. The asker's View is this node's.
 	Own func(context.Context, Asker) (rows.Reader, error)
 }
@@ -60,9 +62,9 @@ const ownRows peer.Stream[ownRequest, packedChunk] = "Views/OwnRows"
 
 // Table makes the view, and has this node answer for its part. A node that fails to give its rows is named in a warning.
 func (g *Gatherer) Table(v Gathered) *Table {
-	g.own.Add(&Table{Name: v.Name, Columns: v.Columns, Rows: func(ctx context.Context, r Request) (rows.Reader, error) { return v.Own(ctx, r.Asker) }})
+	g.own.Add(&Table{Name: v.Name, Columns: v.Columns, Public: v.Public, Rows: func(ctx context.Context, r Request) (rows.Reader, error) { return v.Own(ctx, r.Asker) }})
 	return &Table{
-		Name: v.Name, Columns: slices.Concat([]types.Field{{Name: "node", Type: types.Text}}, v.Columns),
+		Name: v.Name, Public: v.Public, Columns: slices.Concat([]types.Field{{Name: "node", Type: types.Text}}, v.Columns),
 		Rows: func(ctx context.Context, r Request) (rows.Reader, error) { return g.gather(ctx, v, r) },
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
+	"tributary/gateway/access"
 	"tributary/internal/spool"
 	"tributary/ledger"
 )
@@ -36,6 +37,7 @@ type Results struct {
 type result struct {
 	table *Table
 	rows  *spool.Spool
+	owner access.User
 	// holders counts the readers, and Results itself while it lists the result.
 	holders int
 }
@@ -46,26 +48,28 @@ func NewResults(registry *Registry, dir string) *Results {
 }
 
 // Keep reads and closes source, and makes its rows the table of that name, in place of any other. If it fails, nothing has changed.
-func (r *Results) Keep(name string, columns []types.Field, source rows.Reader) error {
+// Only the asker and administrators may read it, or replace it.
+func (r *Results) Keep(by Asker, name string, columns []types.Field, source rows.Reader) error {
 	defer source.Close()
 	if err := checkResult(name, columns); err != nil {
 		return err
 	}
-	made := &result{rows: spool.OnDisk(r.dir), holders: 1}
-	made.table = &Table{Database: ledger.ResultDatabase, Name: name, Columns: slices.Clone(columns),
-		Rows: func(context.Context, Request) (rows.Reader, error) { return r.open(made) }}
+	made := &result{rows: spool.OnDisk(r.dir), owner: by.User, holders: 1}
+	made.table = &Table{Database: ledger.ResultDatabase, Name: name, Columns: slices.Clone(columns), Public: true,
+		Rows: func(_ context.Context, q Request) (rows.Reader, error) { return r.open(q.Asker, made) }}
 	err := rows.Each(source, func(chunk []rows.Row) error {
 		if err := made.rows.Append(chunk); err != nil || made.rows.FileSize() <= r.bytes {
 			return err
 		}
 		return pgerr.New(pgerr.ProgramLimitExceeded, "the result is too large to keep: %s holds %d bytes", ledger.ResultDatabase, r.bytes)
 	})
+	if err == nil {
+		err = r.list(by, made)
+	}
 	if err != nil {
 		made.rows.Close()
-		return err
 	}
-	r.list(made)
-	return nil
+	return err
 }
 
 func checkResult(name string, columns []types.Field) error {
@@ -81,9 +85,14 @@ func checkResult(name string, columns []types.Field) error {
 }
 
 // list adds a result, and forgets the one that it replaces and those that there is no room for.
-func (r *Results) list(made *result) {
+func (r *Results) list(by Asker, made *result) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	for _, old := range r.kept {
+		if old.table.Name == made.table.Name && !by.Sees(old.owner) {
+			return old.refusal()
+		}
+	}
 	r.registry.Add(made.table)
 	staying, bytes := []*result{made}, made.rows.FileSize()
 	for _, old := range slices.Backward(r.kept) {
@@ -98,9 +107,13 @@ func (r *Results) list(made *result) {
 	}
 	slices.Reverse(staying)
 	r.kept = staying
+	return nil
 }
 
-func (r *Results) open(kept *result) (rows.Reader, error) {
+func (r *Results) open(by Asker, kept *result) (rows.Reader, error) {
+	if !by.Sees(kept.owner) {
+		return nil, kept.refusal()
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if kept.holders == 0 {
@@ -116,6 +129,10 @@ func (r *Results) open(kept *result) (rows.Reader, error) {
 		defer r.mu.Unlock()
 		kept.release()
 	}), nil
+}
+
+func (k *result) refusal() error {
+	return pgerr.New(pgerr.InsufficientPrivilege, "permission denied for table %s", k.table.Name).WithDetail("It is a result that another user has kept.")
 }
 
 func (k *result) release() {

@@ -27,7 +27,7 @@ func newShelf(t *testing.T, most int, bytes int64) shelf {
 
 func (s shelf) keep(name, value string) {
 	s.Helper()
-	if err := s.Keep(name, oneText, rows.Of(rows.Row{types.NewStr(value)})); err != nil {
+	if err := s.Keep(Asker{}, name, oneText, rows.Of(rows.Row{types.NewStr(value)})); err != nil {
 		s.Fatal(err)
 	}
 }
@@ -81,10 +81,10 @@ func TestAFailureKeepsTheOldResult(t *testing.T) {
 	s.keep("a", "old")
 	broken := rows.Func(func() ([]rows.Row, error) { return nil, errors.New("broken") }, nil)
 	for code, err := range map[pgerr.Code]error{
-		pgerr.ProgramLimitExceeded: s.Keep("a", oneText, rows.Of(rows.Row{types.NewStr(strings.Repeat("x", 1001))})),
-		pgerr.DuplicateColumn:      s.Keep("a", slices.Repeat(oneText, 2), rows.Of()),
-		pgerr.InvalidName:          s.Keep(strings.Repeat("a", 64), oneText, rows.Of()),
-		pgerr.InternalError:        s.Keep("a", oneText, broken),
+		pgerr.ProgramLimitExceeded: s.Keep(Asker{}, "a", oneText, rows.Of(rows.Row{types.NewStr(strings.Repeat("x", 1001))})),
+		pgerr.DuplicateColumn:      s.Keep(Asker{}, "a", slices.Repeat(oneText, 2), rows.Of()),
+		pgerr.InvalidName:          s.Keep(Asker{}, strings.Repeat("a", 64), oneText, rows.Of()),
+		pgerr.InternalError:        s.Keep(Asker{}, "a", oneText, broken),
 	} {
 		if err == nil || pgerr.From(err).Code != code {
 			t.Errorf("got %v, want %s", err, code)

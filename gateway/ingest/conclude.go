@@ -51,7 +51,7 @@ func (j *job) keep(ctx context.Context, refusals *fanout.Refusals) error {
 	}
 	defer body.Close()
 	records := record.NewReader(body)
-	from := rejected.Origin{Door: j.Door, User: j.User.Name, Database: j.Database, Table: j.Table, Source: j.Receipt.Source, Sequence: j.Receipt.Sequence}
+	from := rejected.Origin{Door: j.Door, User: j.User, Database: j.Database, Table: j.Table, Source: j.Receipt.Source, Sequence: j.Receipt.Sequence}
 	return j.Rejected.Keep(ctx, from, func(add func(rejected.Row) error) error {
 		return refusals.Each(func(position int64, reason *pgerr.Error) error {
 			for {

@@ -12,6 +12,7 @@ import (
 	"tributary/dialect/rows"
 	"tributary/dialect/schema"
 	"tributary/dialect/tree"
+	"tributary/gateway/access"
 	"tributary/gateway/ingest/infer"
 	"tributary/gateway/ingest/record"
 	"tributary/gateway/session"
@@ -44,9 +45,13 @@ func (j *job) evolve(ctx context.Context) error {
 	// A table is born with the fixed columns alone, so that sites which make it at once make the same one.
 	if j.table == nil {
 		changes = append(changes, j.view.PutTable(base))
+		changes = append(changes, access.Owning(j.view.With(changes...), j.User, base)...)
 	}
 	revised := survey.Revised()
 	if revised != nil {
+		if err := access.Require(j.view, j.User, access.Create, j.Database, j.Table); err != nil {
+			return pgerr.From(err).WithDetail("The records need a new or a wider column.").WithHint("That takes the privilege CREATE.")
+		}
 		changes = append(changes, j.view.With(changes...).PutTable(revised))
 	}
 	if len(changes) == 0 {
@@ -81,8 +86,9 @@ func (j *job) mayWiden(ctx context.Context, c schema.Column) (bool, error) {
 	if slices.ContainsFunc(j.view.Views(j.Database), func(v *schema.View) bool { return v.Query.Any(reads) }) {
 		return false, nil
 	}
+	// No row reaches the sender, who may have no right to read any.
 	answer, err := j.Gateway.Ask(ctx, session.Single{
-		User: j.User, Database: j.Database, Settings: map[string]string{"tributary.subset": "on"}, Patience: widenPatience, ReadOnly: true,
+		User: access.Admin, Database: j.Database, Settings: map[string]string{"tributary.subset": "on"}, Patience: widenPatience, ReadOnly: true,
 		Text: fmt.Sprintf("SELECT %[1]s FROM public.%[2]s WHERE %[1]s > %[3]d OR %[1]s < -%[3]d", identifier.Quote(c.Name), identifier.Quote(j.Table), int64(1<<53)),
 	})
 	fits := true

@@ -11,6 +11,7 @@ import (
 	"io"
 
 	"tributary/dialect/pgerr"
+	"tributary/dialect/tree"
 	"tributary/dialect/types"
 	"tributary/gateway/access"
 )
@@ -28,6 +29,8 @@ type Request struct {
 	User     access.User `json:"user"`
 	Database string      `json:"database"`
 	Table    string      `json:"table"`
+	// Admitted is the table that the user was found to have the right to insert into, when the node took the request.
+	Admitted tree.Generation `json:"admitted,omitempty"`
 	// Cluster is where they go. If it is empty the sink chooses, and chooses the same for a repeated request.
 	Cluster string `json:"cluster,omitempty"`
 	// Types gives, by key, the types of columns that have to be made. The others are inferred.

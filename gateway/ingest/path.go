@@ -133,8 +133,12 @@ func (j *job) locate() error {
 	if j.view.View(j.Database, j.Table) != nil {
 		return pgerr.New(pgerr.WrongObjectType, "cannot store rows in view %q", j.Table).WithHint("Send them to the table that it reads.")
 	}
+	j.table = j.view.Table(j.Database, j.Table)
+	if err := j.admit(); err != nil {
+		return err
+	}
 	var hosts []string
-	if j.table = j.view.Table(j.Database, j.Table); j.table != nil {
+	if j.table != nil {
 		if err := errors.Join(j.table.Changeable(), j.view.Conflict(j.table.Generation)); err != nil {
 			return pgerr.From(err)
 		}

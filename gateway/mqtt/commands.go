@@ -26,7 +26,8 @@ func (cs *Clients) runCommand() *command.Command {
 			"[and cert_file = FILE and key_file = FILE] [and qos = 0|1] [and client_id = ID] and topic = (name = FILTER and MAPPING) [and topic = (…)]",
 		About: "Stores the messages of an MQTT broker's topics, or those posted to this node, also after a restart. " +
 			`A mapping is dbms = D and table = T, with any number of column.NAME.TYPE = "bring [key]", or else policy = ID. ` +
-			"Given again with the same broker, topics and tables, it changes that client and makes no other.",
+			"Given again with the same broker, topics and tables, it changes that client and makes no other. " +
+			"A broker's messages are stored with the rights of the user who last gave this command, and posted ones with their sender's.",
 		Examples: []string{
 			`run msg client where broker = rest and topic = (name = pings and dbms = my_data and table = ping_sensor and ` +
 				`column.timestamp.timestamp = "bring [ts]" and column.value = (type = float and value = "bring [reading][value]"))`,
@@ -44,7 +45,7 @@ func (cs *Clients) getCommand() *command.Command {
 	for _, name := range []string{"messages", "stored", "rejected", "repeated"} {
 		columns = append(columns, types.Field{Name: name, Type: types.Int8})
 	}
-	columns = append(columns, command.TextColumns("last_error")...)
+	columns = append(columns, command.TextColumns("last_error", "owner")...)
 	return &command.Command{
 		Name: "get msg client", Usage: "get msg client [where id = N]", Page: page,
 		About: "Lists this node's message clients. Each counts, since it started, the messages that it took, " +
@@ -80,7 +81,7 @@ func (c *client) row() rows.Row {
 	}
 	return slices.Concat(rows.Row{types.NewInt(int64(c.Number))},
 		command.TextRow(c.address(), c.User, c.session(), strings.Join(slices.Compact(filters), ", "), string(c.condition)),
-		rows.Row{types.NewInt(c.messages.Load()), types.NewInt(c.stored.Load()), types.NewInt(c.rejected.Load()), types.NewInt(c.repeated.Load()), failure})
+		rows.Row{types.NewInt(c.messages.Load()), types.NewInt(c.stored.Load()), types.NewInt(c.rejected.Load()), types.NewInt(c.repeated.Load()), failure, types.NewStr(c.Owner.Name)})
 }
 
 func (cs *Clients) exitCommand() *command.Command {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"tributary/dialect/pgerr"
+	"tributary/gateway/access"
 	"tributary/gateway/ingest"
 	"tributary/gateway/ingest/mapping"
 )
@@ -46,6 +47,9 @@ func (t postedTopic) Store(ctx context.Context, r ingest.Request) (all ingest.Re
 	r.Door, r.Arrived = t.door(), cmp.Or(r.Arrived, time.Now().UnixMicro())
 	batch := t.newBatch()
 	batch.Add(mapping.Payload{Topic: t.name, Text: payload, Arrived: r.Arrived}, t.mappings...)
+	if err := t.admit(r.User, &batch); err != nil {
+		return all, err
+	}
 	t.messages.Add(1)
 	all.Repeated, all.Note = len(batch.Tables) > 0, r.Receipt.Note
 	for i, table := range batch.Tables {
@@ -75,6 +79,30 @@ func (t postedTopic) Store(ctx context.Context, r ingest.Request) (all ingest.Re
 	slices.SortStableFunc(all.Refusals, func(a, b ingest.Refusal) int { return cmp.Compare(a.Position, b.Position) })
 	all.Refusals = all.Refusals[:min(len(all.Refusals), ingest.MaxRefusals)]
 	return all, t.keepUnmapped(ctx, r, batch.Unmapped)
+}
+
+// admit refuses the whole of a payload unless the user who posts it may store all its parts.
+// A rejected row pushes an older one out, so a user who has shown no right to any table may leave none.
+func (t postedTopic) admit(user access.User, batch *mapping.Batch) error {
+	view, admitted := t.node.View(), len(batch.Tables) > 0
+	for _, table := range batch.Tables {
+		if err := ingest.Admit(view, user, table.Database, table.Name); err != nil {
+			return err
+		}
+	}
+	for _, m := range batch.Unmapped {
+		if m.Database != "" && m.Table != "" {
+			database, table := ingest.Resolve(view, m.Database, m.Table)
+			if err := ingest.Admit(view, user, database, table); err != nil {
+				return err
+			}
+			admitted = true
+		}
+	}
+	if !admitted && len(batch.Unmapped) > 0 && !access.IsAdmin(view, user) {
+		return batch.Unmapped[0].Err
+	}
+	return nil
 }
 
 func readPosted(open ingest.Body) ([]byte, error) {

@@ -73,5 +73,5 @@ func (c *client) keep(ctx context.Context, origin rejected.Origin, list []reject
 }
 
 func originOf(r ingest.Request, database, table string) rejected.Origin {
-	return rejected.Origin{Door: r.Door, User: r.User.Name, Database: database, Table: table, Source: r.Receipt.Source, Sequence: r.Receipt.Sequence}
+	return rejected.Origin{Door: r.Door, User: r.User, Database: database, Table: table, Source: r.Receipt.Source, Sequence: r.Receipt.Sequence}
 }

@@ -162,7 +162,11 @@ func (s *subscriber) finish(ctx context.Context, p *pending) bool {
 }
 
 // lasts reports whether an error lies in the request, so that to try again would only hold up every other message.
+// An owner's loss of a right does not: the broker keeps the messages until it is granted again, or the client is taken over.
 func lasts(err error) bool {
+	if pgerr.Is(err, pgerr.InsufficientPrivilege) {
+		return false
+	}
 	switch pgerr.From(err).Code[:2] {
 	case "0A", "22", "23", "3D", "3F", "42", "54":
 		return true

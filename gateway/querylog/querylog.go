@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"tributary/dialect/pgerr"
+	"tributary/gateway/access"
 	"tributary/gateway/command"
 )
 
@@ -23,9 +24,10 @@ const (
 
 // Statement is one request of a client: a text that it sent, or a prepared statement that it ran.
 type Statement struct {
-	ID                   int64
-	ProcessID            int32
-	User, Database, Text string
+	ID             int64
+	ProcessID      int32
+	User           access.User
+	Database, Text string
 	// Ended is zero while it runs.
 	Started, Ended time.Time
 	// Rows counts those that it returned or, if it is a write, wrote.

@@ -37,8 +37,8 @@ type Service struct {
 	TempDir string
 	// Topic gives the sink that maps what is posted to a topic.
 	Topic func(name string) (ingest.Sink, error)
-	// Backup writes an archive of the node.
-	Backup func(context.Context, io.Writer) error
+	// Backup writes an archive of the node. If it refuses the user, it has written nothing.
+	Backup func(context.Context, access.User, io.Writer) error
 }
 
 // NewDoor makes a door that is not yet open. /healthz succeeds when ready does.

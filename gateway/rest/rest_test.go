@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -16,6 +17,7 @@ import (
 	"tributary/dialect/types"
 	"tributary/gateway/command"
 	"tributary/gateway/login"
+	"tributary/ledger"
 )
 
 // fixture is a door with commands that behave in each way that one can.
@@ -35,7 +37,7 @@ func newFixture(t *testing.T) *fixture {
 	if status, _, _ := f.send("GET", "", "command", "help"); status != http.StatusServiceUnavailable {
 		t.Errorf("a door that is not open answers %d", status)
 	}
-	r := command.NewRegistry(func(string) (string, bool) { return "", false })
+	r := command.NewRegistry(func(string) (string, bool) { return "", false }, func() *ledger.View { return nil }, slog.New(slog.DiscardHandler))
 	add := func(name string, read func(*command.Args) command.Call) {
 		r.Add("Test", &command.Command{Name: name, Usage: name, Read: read})
 	}

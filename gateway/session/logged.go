@@ -10,7 +10,7 @@ import (
 // logged lists a request in the node's log of statements, as running until the function that it gives has its outcome.
 func (s *Session) logged(text string) (end func(*error)) {
 	g, before := s.gateway, s.rowsDone
-	entry := &querylog.Statement{ProcessID: s.identity.processID, User: s.identity.user.Name, Database: s.identity.database, Text: text, Started: g.Now()}
+	entry := &querylog.Statement{ProcessID: s.identity.processID, User: s.identity.user, Database: s.identity.database, Text: text, Started: g.Now()}
 	g.Statements.Begin(entry)
 	return func(err *error) { g.Statements.End(entry, g.Now(), s.rowsDone-before, *err) }
 }

@@ -2,6 +2,7 @@ package views
 
 import (
 	"context"
+	"slices"
 
 	"tributary/dialect/datetime"
 	"tributary/dialect/rows"
@@ -19,8 +20,8 @@ func (n Node) errors() computed.Gathered {
 }
 
 func (n Node) rejectedRows() computed.Gathered {
-	return computed.Gathered{Name: "rejected_rows", Columns: rejected.Columns, Own: func(ctx context.Context, _ computed.Asker) (rows.Reader, error) {
-		return n.Rejected.Rows(ctx), nil
+	return computed.Gathered{Name: "rejected_rows", Columns: rejected.Columns, Public: true, Own: func(ctx context.Context, a computed.Asker) (rows.Reader, error) {
+		return n.Rejected.Rows(ctx, a.Sees), nil
 	}}
 }
 
@@ -29,7 +30,7 @@ func (n Node) queries() computed.Gathered {
 	all := columns[statement]{
 		{"id", types.Int8, func(s statement) types.Value { return types.NewInt(s.ID) }},
 		{"pid", types.Int4, func(s statement) types.Value { return nullIf(s.ProcessID == 0, types.NewInt(int64(s.ProcessID))) }},
-		{"user_name", types.Text, func(s statement) types.Value { return text(s.User) }},
+		{"user_name", types.Text, func(s statement) types.Value { return text(s.User.Name) }},
 		{"database", types.Text, func(s statement) types.Value { return text(s.Database) }},
 		{"started", types.Timestamptz, func(s statement) types.Value { return moment(s.Started) }},
 		{"duration", types.Interval, func(s statement) types.Value {
@@ -44,8 +45,8 @@ func (n Node) queries() computed.Gathered {
 		{"error_code", types.Text, func(s statement) types.Value { return text(s.Code) }},
 		{"error", types.Text, func(s statement) types.Value { return text(s.Error) }},
 	}
-	return computed.Gathered{Name: "queries", Columns: all.fields(), Own: func(context.Context, computed.Asker) (rows.Reader, error) {
-		return all.rows(n.Gateway.Statements.List()), nil
+	return computed.Gathered{Name: "queries", Columns: all.fields(), Public: true, Own: func(_ context.Context, a computed.Asker) (rows.Reader, error) {
+		return all.rows(slices.DeleteFunc(n.Gateway.Statements.List(), func(s statement) bool { return !a.Sees(s.User) })), nil
 	}}
 }
 

@@ -27,16 +27,19 @@ func (n Node) conflicts() *computed.Table {
 		{"loser", types.JSONB, func(c conflict) types.Value { return object(c.Table, c.Row, nil) }},
 		{"winner", types.JSONB, func(c conflict) types.Value { return object(c.Table, c.Winner, nil) }},
 	}
-	own := func(ctx context.Context, _ computed.Asker) (rows.Reader, error) {
+	own := func(ctx context.Context, a computed.Asker) (rows.Reader, error) {
 		list := n.Gateway.Network.NewSpool()
-		err := n.Operator.Conflicts(ctx, func(some []conflict) error { return rows.Each(all.rows(some), list.Append) })
+		err := n.Operator.Conflicts(ctx, func(some []conflict) error {
+			readable := slices.DeleteFunc(slices.Clone(some), func(c conflict) bool { return !a.MayRead(c.Table) })
+			return rows.Each(all.rows(readable), list.Append)
+		})
 		if err != nil {
 			list.Close()
 			return nil, err
 		}
 		return rows.Func(rows.Concat(list.Open).Next, func() { list.Close() }), nil
 	}
-	view := n.Gatherer.Table(computed.Gathered{Name: "conflicts", Columns: all.fields(), Role: ledger.Operator,
+	view := n.Gatherer.Table(computed.Gathered{Name: "conflicts", Columns: all.fields(), Role: ledger.Operator, Public: true,
 		Own: func(ctx context.Context, a computed.Asker) (rows.Reader, error) {
 			if n.Operator == nil {
 				return rows.Of(), nil

@@ -27,7 +27,7 @@ func (n Node) nodes() *computed.Table {
 		{"alive", types.Bool, func(m ledger.Node) types.Value { return types.NewBool(n.Gateway.Gossip.Alive(m.Name)) }},
 		{"self", types.Bool, func(m ledger.Node) types.Value { return types.NewBool(m.Name == n.Gatherer.Node) }},
 	}
-	return &computed.Table{Name: "nodes", Columns: all.fields(), Rows: func(_ context.Context, r computed.Request) (rows.Reader, error) {
+	return &computed.Table{Name: "nodes", Public: true, Columns: all.fields(), Rows: func(_ context.Context, r computed.Request) (rows.Reader, error) {
 		return all.rows(r.View.Nodes()), nil
 	}}
 }
@@ -64,7 +64,7 @@ func tables() *computed.Table {
 			return types.Null
 		}},
 	}
-	return &computed.Table{Name: "tables", Columns: all.fields(), Rows: func(_ context.Context, r computed.Request) (rows.Reader, error) {
+	return &computed.Table{Name: "tables", Public: true, Columns: all.fields(), Rows: func(_ context.Context, r computed.Request) (rows.Reader, error) {
 		var list []definedTable
 		for _, database := range r.View.Databases() {
 			for _, t := range r.View.Tables(database) {
@@ -91,7 +91,7 @@ func (n Node) policies(database, name string) *computed.Table {
 		{"ledger", types.Text, func(p policy) types.Value { return text(p.standing) }},
 		{"policy", types.JSONB, func(p policy) types.Value { return text(p.whole) }},
 	}
-	return &computed.Table{Database: database, Name: name, Columns: all.fields(), Rows: func(_ context.Context, r computed.Request) (rows.Reader, error) {
+	return &computed.Table{Database: database, Name: name, Public: true, Columns: all.fields(), Rows: func(_ context.Context, r computed.Request) (rows.Reader, error) {
 		var list []policy
 		for _, p := range shown.Policies(r.View, ledger.AnyType) {
 			standing := n.Gateway.Gossip.Standing(p)

@@ -40,10 +40,17 @@ func LinkColumns() []types.Field { return linkColumns.fields() }
 func LinkRows(links []replica.Link) rows.Reader { return linkColumns.rows(links) }
 
 func (n Node) replication() computed.Gathered {
-	return computed.Gathered{Name: "replication", Columns: LinkColumns(), Role: ledger.Operator, Own: func(ctx context.Context, _ computed.Asker) (rows.Reader, error) {
+	return computed.Gathered{Name: "replication", Columns: LinkColumns(), Role: ledger.Operator, Public: true, Own: func(ctx context.Context, a computed.Asker) (rows.Reader, error) {
 		if n.Operator == nil {
 			return rows.Of(), nil
 		}
-		return LinkRows(n.Operator.Replicas().Measure(ctx)), nil
+		links := n.Operator.Replicas().Measure(ctx)
+		if !a.IsAdmin() {
+			// A store's error may quote rows and paths.
+			for i := range links {
+				links[i].Failure = nil
+			}
+		}
+		return LinkRows(links), nil
 	}}
 }

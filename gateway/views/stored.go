@@ -33,7 +33,7 @@ func (n Node) partitions() *computed.Table {
 		{"rows", types.Int8, func(p heldPartition) types.Value { return types.NewInt(p.Rows) }},
 		{"bytes", types.Int8, func(p heldPartition) types.Value { return types.NewInt(p.Bytes) }},
 	}
-	return &computed.Table{Name: "partitions", Columns: all.fields(), Rows: func(ctx context.Context, r computed.Request) (rows.Reader, error) {
+	return &computed.Table{Name: "partitions", Public: true, Columns: all.fields(), Rows: func(ctx context.Context, r computed.Request) (rows.Reader, error) {
 		holdings := n.Gateway.Network.Inventory(ctx, r.View, r.View.Clusters(), remote.Survey{Rows: r.Wants("rows"), Bytes: r.Wants("bytes")})
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -45,7 +45,7 @@ func (n Node) partitions() *computed.Table {
 			}
 			for _, stored := range h.Tables {
 				for _, p := range stored.Partitions {
-					if t := r.View.TableOf(stored.Generation); t != nil {
+					if t := r.View.TableOf(stored.Generation); t != nil && r.MayRead(t) {
 						list = append(list, heldPartition{p, t, &h})
 					}
 				}
@@ -82,13 +82,16 @@ func (n Node) batches() *computed.Table {
 		err := n.Operator.Histories(ctx, func(name string, log []database.Logged) {
 			for _, logged := range log {
 				e := effect{Logged: logged, database: name}
-				if t := r.View.TableOf(logged.Generation); t != nil {
+				t := r.View.TableOf(logged.Generation)
+				if t != nil {
 					e.table = t.Name
 				}
-				list = append(list, e)
+				if r.IsAdmin() || t != nil && r.MayRead(t) {
+					list = append(list, e)
+				}
 			}
 		})
 		return all.rows(list), err
 	}
-	return &computed.Table{Database: ledger.BatchDatabase, Name: "tsd_info", Columns: all.fields(), Rows: read}
+	return &computed.Table{Database: ledger.BatchDatabase, Name: "tsd_info", Public: true, Columns: all.fields(), Rows: read}
 }

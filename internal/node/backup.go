@@ -6,18 +6,27 @@ import (
 	"io"
 	"os"
 
+	"tributary/dialect/pgerr"
+	"tributary/gateway/access"
 	"tributary/internal/backup"
 	"tributary/ledger"
 )
 
-func (n *Node) backUp(ctx context.Context, to io.Writer) error {
+func (n *Node) backUp(ctx context.Context, user access.User, to io.Writer) error {
 	c := n.config
+	if err := access.RequireAdmin(n.gateway.View(), user, "take a backup"); err != nil {
+		c.Log.Warn("refused a backup", "user", user.Name)
+		return err
+	}
 	source := backup.Source{Node: ledger.Node{Name: c.Name, Cluster: c.Cluster}, DataDir: c.Data, TempDir: n.path(tempFolder), Operator: n.operator, Now: c.Now}
 	err := source.Write(ctx, to)
-	if err == nil {
-		c.Log.Info("sent a backup")
-	} else if ctx.Err() == nil {
+	n.gateway.Commands.Audit(user, "backup", err)
+	if err != nil && ctx.Err() == nil {
 		c.Log.Error("a backup failed", "error", err)
+	}
+	if pgerr.Is(err, pgerr.InsufficientPrivilege) {
+		// A store's own refusal comes in the middle of the archive, and must not pass for the user's.
+		return pgerr.New(pgerr.IOError, "%s", pgerr.From(err).Message)
 	}
 	return err
 }

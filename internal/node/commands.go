@@ -24,7 +24,7 @@ func (n *Node) setup(name string) string { return filepath.Join(n.path(setupFold
 
 // commands is the registry. It only takes the node's services and does not use them, so the manual needs no node.
 func (n *Node) commands() *command.Registry {
-	r := command.NewRegistry(n.dictionary.Get)
+	r := command.NewRegistry(n.dictionary.Get, n.gateway.View, n.config.Log)
 	r.Add("Variables", variables.Commands(n.dictionary)...)
 	r.Add("Node", status.Commands(n.status())...)
 	r.Add("Node", script.Commands(n.gateway)...)

@@ -8,6 +8,8 @@ import (
 
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
+	"tributary/gateway/access"
+	"tributary/gateway/computed"
 )
 
 func TestAPreparedStatementFollowsAKeptResult(t *testing.T) {
@@ -22,7 +24,7 @@ func TestAPreparedStatementFollowsAKeptResult(t *testing.T) {
 	}
 	defer func() { _ = conn.Close(t.Context()) }()
 	keep := func(column types.Type, v types.Value) {
-		if err := n.gateway.Results.Keep("kept", []types.Field{{Name: "v", Type: column}}, rows.Of(rows.Row{v})); err != nil {
+		if err := n.gateway.Results.Keep(computed.Asker{User: access.Admin}, "kept", []types.Field{{Name: "v", Type: column}}, rows.Of(rows.Row{v})); err != nil {
 			t.Fatal(err)
 		}
 	}

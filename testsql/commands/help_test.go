@@ -22,6 +22,7 @@ const (
 	referenceHead = `# Commands
 
 This page is generated from the same registry as ` + "`help`" + `. [operations.md](operations.md#commands) gives the grammar.
+A command is for [administrators](security.md#commands) unless it says that any user may run it.
 The examples suppose a database ` + "`my_data`" + ` with a table ` + "`ping_sensor`" + `, on the nodes ` + "`operator1` and `operator2`" + `.
 `
 )

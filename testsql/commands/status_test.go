@@ -95,7 +95,7 @@ func TestCreateTableIsKeptAndAFailureToKeepItIsLogged(t *testing.T) {
 		t.Errorf("the error log is %q", logged)
 	}
 	// The test's own log takes only warnings.
-	if events := s.Must("get event log").Rows; len(events) != 2 || events[0][3] != "event" || !strings.HasPrefix(events[0][4], "serving pg="+s.PG) {
+	if events := s.Must("get event log").Rows; len(events) != 3 || events[0][3] != "event" || !strings.HasPrefix(events[0][4], "serving pg="+s.PG) {
 		t.Errorf("the event log is %q", events)
 	}
 }

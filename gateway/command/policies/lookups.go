@@ -16,7 +16,7 @@ import (
 func LookUps(gateway Gateway, g *gossip.Gossip) []*command.Command {
 	f := family{gateway, g}
 	return []*command.Command{{
-		Name:  "blockchain get",
+		Name: "blockchain get", Public: true,
 		Usage: "blockchain get TYPE|(TYPE, ...)|* [where CONDITION] [bring[.MODIFIER ...] [KEY] \"TEXT\" ... [separator = TEXT]]",
 		About: "Looks up policies in this node's ledger, and gives them as a JSON list, oldest first. A condition compares paths such as name, " +
 			"table[dbms] or [a][b] by =, ==, !=, <, <=, >, >=, contains or startwith, and may use and, or and parentheses. " +
@@ -34,7 +34,7 @@ func LookUps(gateway Gateway, g *gossip.Gossip) []*command.Command {
 			return f.lookUp(a, q, err, func(ledger.Policy) bool { return true })
 		},
 	}, {
-		Name:  "blockchain get root policies",
+		Name: "blockchain get root policies", Public: true,
 		Usage: "blockchain get root policies [include|exclude TYPE ...] [where CONDITION] [bring ...]",
 		About: "Looks up the policies that have no parent. include keeps only those types, and exclude leaves them out. " +
 			"The rest is as in blockchain get.",

@@ -37,6 +37,8 @@ var madeBy = map[string]string{
 	"view":         "Use CREATE VIEW.",
 	"partition":    "Use partition DATABASE TABLE using COLUMN by 1 day.",
 	"distribution": "Use set data distribution.",
+	"user":         "Use CREATE USER.",
+	"grant":        "Use GRANT.",
 	"serial":       "Operators claim the values of serial columns by themselves.",
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
+	"tributary/gateway/access"
 	"tributary/gateway/command"
 	"tributary/gateway/fanout"
 	"tributary/gateway/session"
@@ -21,6 +22,7 @@ import (
 // destination is where a command runs: here, on some nodes, or else wherever the rows are.
 type destination struct {
 	here bool
+	user access.User
 	// nodes holds names and addresses, to which the look-ups add more.
 	nodes   []string
 	lookUps []command.Call
@@ -34,7 +36,7 @@ func (d *destination) named() bool { return len(d.nodes)+len(d.lookUps) > 0 }
 var lastOptions = regexp.MustCompile(`(?i),\s*(subset|timeout)\s*=\s*[^\s,'"]+(\s*(,|\sand\s)\s*\w+\s*=\s*[^\s,'"]+)*\s*$`)
 
 func readDestination(a *command.Args) *destination {
-	d, o := &destination{}, a.NewOptions()
+	d, o := &destination{user: a.Caller.User}, a.NewOptions()
 	if a.Sees("sql") {
 		a.Missing("nodes in parentheses")
 	}
@@ -105,6 +107,8 @@ func (d *destination) targets(ctx context.Context, view *ledger.View) (all []tar
 			t = target{nodes[at].Name, nodes[at].Address(), nodes[at].Cluster}
 		} else if host, _, err := net.SplitHostPort(word); err != nil || host == "" {
 			return nil, pgerr.New(pgerr.UndefinedObject, "there is no node %q", word).WithHint("Give a node's name, or its peer address as HOST:PORT.")
+		} else if err := access.RequireAdmin(view, d.user, "call "+word+", which is no node of this network"); err != nil {
+			return nil, err
 		}
 		if !slices.Contains(all, t) {
 			all = append(all, t)

@@ -12,6 +12,7 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/gateway/command"
+	"tributary/gateway/computed"
 	"tributary/gateway/fanout"
 	"tributary/gateway/session"
 	"tributary/gateway/settings"
@@ -109,7 +110,7 @@ func (s *statement) ask(ctx context.Context, to *destination) (answer *session.A
 // keep stores an answer in system_query, and gives its rows again.
 func (s *statement) keep(answer *session.Answer) (rows.Reader, error) {
 	copied := s.gateway.Network.NewSpool()
-	err := s.gateway.Results.Keep(s.keepAs, slices.Clone(answer.Columns), rows.Map(answer.Rows, func(chunk []rows.Row) ([]rows.Row, error) {
+	err := s.gateway.Results.Keep(computed.Asker{User: s.caller.User, View: s.gateway.View()}, s.keepAs, slices.Clone(answer.Columns), rows.Map(answer.Rows, func(chunk []rows.Row) ([]rows.Row, error) {
 		return chunk, copied.Append(chunk)
 	}))
 	if err != nil {

@@ -37,7 +37,8 @@ func (s *Scheduler) scheduleCommand() *command.Command {
 	return &command.Command{
 		Name: "schedule", Usage: `schedule time = N second|minute|hour|day|week [and name = "NAME"] task COMMAND`,
 		About: "Runs a command or an SQL statement on this node, now and then at an interval. " +
-			"The task is checked first, and its variables are read at each run. A task with no name is named by its text.",
+			"The task is checked first, and its variables are read at each run. A task with no name is named by its text. " +
+			"It runs with the rights that its owner, who last gave this command, has at each run.",
 		Examples: []string{`schedule time = 1 day and name = "Drop old data" task drop partition where dbms = my_data and table = ping_sensor and keep = 30`},
 		Page:     page,
 		Read: func(a *command.Args) command.Call {
@@ -97,10 +98,10 @@ func taskCommand(verb, done, about string, act func(ctx context.Context, name st
 func (s *Scheduler) listCommand() *command.Command {
 	columns := append(command.TextColumns("name", "time", "task", "state"),
 		types.Field{Name: "runs", Type: types.Int8}, types.Field{Name: "last_run", Type: types.Timestamptz},
-		types.Field{Name: "next_run", Type: types.Timestamptz}, types.Field{Name: "last_error", Type: types.Text})
+		types.Field{Name: "next_run", Type: types.Timestamptz}, types.Field{Name: "last_error", Type: types.Text}, types.Field{Name: "owner", Type: types.Text})
 	return &command.Command{
 		Name: "get scheduler", Usage: "get scheduler", Page: page,
-		About:    "Lists this node's tasks, with their runs since it started and the error of the last, if that failed.",
+		About:    "Lists this node's tasks, with their runs since it started, the error of the last if that failed, and their owners.",
 		Examples: []string{"get scheduler"},
 		Read: func(*command.Args) command.Call {
 			return command.Table(columns, func(context.Context) (list []rows.Row, _ error) {
@@ -129,7 +130,7 @@ func (s *Scheduler) row(task Task) rows.Row {
 		failure = types.NewStr(pgerr.From(h.lastFail).Message)
 	}
 	return append(command.TextRow(task.Name, formatInterval(task.Seconds), command.Masked(task.Text), state),
-		types.NewInt(h.runs), moment(h.last), moment(h.next), failure)
+		types.NewInt(h.runs), moment(h.last), moment(h.next), failure, types.NewStr(task.User.Name))
 }
 
 func moment(t time.Time) types.Value {

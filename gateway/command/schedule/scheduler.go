@@ -165,7 +165,7 @@ func (s *Scheduler) runNow(ctx context.Context, name string, depth int) error {
 	return err
 }
 
-// add makes a task that is due at once. The same one again changes nothing.
+// add makes a task that is due at once. The same one again only takes it over for its user.
 func (s *Scheduler) add(task Task) error {
 	defer s.wake()
 	return s.tasks.Update(func(tasks *[]Task) error {
@@ -176,6 +176,8 @@ func (s *Scheduler) add(task Task) error {
 		} else if old := (*tasks)[at]; old.Text != task.Text || old.Seconds != task.Seconds {
 			return pgerr.New(pgerr.DuplicateObject, "a different task named %q already exists", task.Name).
 				WithHint("Remove it first: task remove where name = %q", task.Name)
+		} else {
+			(*tasks)[at].User = task.User
 		}
 		return nil
 	})

@@ -72,7 +72,7 @@ func (n Node) getStatus() *command.Command {
 	const about = "Shows this node's name, peer address, roles and cluster, and when it started. " +
 		"Its status is running, or not serving while its start script runs."
 	columns := append(command.TextColumns("name", "address", "status", "roles", "cluster"), types.Field{Name: "started", Type: types.Timestamptz})
-	return report("get status", about, columns, func(context.Context) ([]rows.Row, error) {
+	c := report("get status", about, columns, func(context.Context) ([]rows.Row, error) {
 		self, status := n.Self(), "not serving"
 		if self.Serving {
 			status = "running"
@@ -80,6 +80,8 @@ func (n Node) getStatus() *command.Command {
 		row := command.TextRow(self.Name, self.Peer, status, roleList(self.Roles), self.Cluster)
 		return []rows.Row{append(row, types.NewInt(self.Started.UnixMicro()))}, nil
 	})
+	c.Public = true
+	return c
 }
 
 func (n Node) getProcesses() *command.Command {

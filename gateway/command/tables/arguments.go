@@ -6,6 +6,7 @@ import (
 
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
+	"tributary/gateway/access"
 	"tributary/gateway/command"
 )
 
@@ -73,4 +74,11 @@ func replying[A any](argument A, run func(context.Context, A) ([]rows.Row, error
 // listing reads a command that lists what is within a scope.
 func listing(list func(context.Context, scope) ([]rows.Row, error), columns ...string) func(*command.Args) command.Call {
 	return func(a *command.Args) command.Call { return replying(readScope(a.Where()), list, columns...) }
+}
+
+// listingStored is listing for what tells of a table's rows, and so depends on who asks.
+func listingStored(list func(context.Context, scope, access.User) ([]rows.Row, error), columns ...string) func(*command.Args) command.Call {
+	return func(a *command.Args) command.Call {
+		return listing(func(ctx context.Context, s scope) ([]rows.Row, error) { return list(ctx, s, a.Caller.User) }, columns...)(a)
+	}
 }

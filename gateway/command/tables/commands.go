@@ -21,12 +21,12 @@ func Commands(gateway *session.Gateway) []*command.Command {
 func (f family) listings() []*command.Command {
 	const page = "operations.md#listing-tables"
 	return []*command.Command{{
-		Name: "get tables", Usage: "get tables [where dbms = DATABASE|* [and table = TABLE]]", Page: page,
+		Name: "get tables", Public: true, Usage: "get tables [where dbms = DATABASE|* [and table = TABLE]]", Page: page,
 		About:    "Lists tables, with whether this node's cluster hosts each, and the clusters that do.",
 		Examples: []string{"get tables where dbms = my_data"},
 		Read:     listing(f.listTables, "dbms", "table", "local", "clusters"),
 	}, {
-		Name: "get columns", Usage: "get columns where dbms = DATABASE and table = TABLE [and keys = true]", Page: page,
+		Name: "get columns", Public: true, Usage: "get columns where dbms = DATABASE and table = TABLE [and keys = true]", Page: page,
 		About:    "Lists the columns of a table or a view, with their types. keys adds the JSON key that feeds each column which arriving data made.",
 		Examples: []string{"get columns where dbms = my_data and table = ping_sensor"},
 		Read: func(a *command.Args) command.Call {
@@ -37,17 +37,17 @@ func (f family) listings() []*command.Command {
 			return replying(readTable(o, "table"), f.listColumns, "column", "type", "nullable")
 		},
 	}, {
-		Name: "get rows count", Usage: "get rows count [where dbms = DATABASE|* [and table = TABLE]]", Page: page,
-		About:    "Counts the rows of each table. An operator counts those of its own cluster, and any other node those of every cluster.",
+		Name: "get rows count", Public: true, Usage: "get rows count [where dbms = DATABASE|* [and table = TABLE]]", Page: page,
+		About:    "Counts the rows of each table that the user may read. An operator counts those of its own cluster, and any other node those of every cluster.",
 		Examples: []string{"get rows count", "get rows count where dbms = my_data and table = ping_sensor"},
-		Read:     listing(f.countRows, "dbms", "table", "cluster", "rows"),
+		Read:     listingStored(f.countRows, "dbms", "table", "cluster", "rows"),
 	}, {
-		Name: "get data nodes", Usage: "get data nodes [where dbms = DATABASE|* [and table = TABLE]]", Page: page,
+		Name: "get data nodes", Public: true, Usage: "get data nodes [where dbms = DATABASE|* [and table = TABLE]]", Page: page,
 		About:    "Lists the operators that host each table, and whether they are alive.",
 		Examples: []string{"get data nodes"},
 		Read:     listing(f.listDataNodes, "company", "dbms", "table", "cluster", "node", "address", "alive"),
 	}, {
-		Name: "get virtual tables", Usage: "get virtual tables [where dbms = DATABASE|* [and table = TABLE]]", Page: page,
+		Name: "get virtual tables", Public: true, Usage: "get virtual tables [where dbms = DATABASE|* [and table = TABLE]]", Page: page,
 		About:    "Lists the tables of the whole network, with the number of clusters that host each.",
 		Examples: []string{"get virtual tables"},
 		Read:     listing(f.listVirtualTables, "dbms", "table", "cluster_count"),
@@ -106,10 +106,10 @@ func Partitions(gateway *session.Gateway) []*command.Command {
 	const page = "operations.md#retention"
 	f := family{gateway}
 	return []*command.Command{partitionCommand(gateway), {
-		Name: "get partitions", Usage: "get partitions [where dbms = DATABASE|* [and table = TABLE]]", Page: page,
-		About:    "Lists the partition rules, and then the partitions. An operator lists those of its own cluster, and any other node those of every cluster.",
+		Name: "get partitions", Public: true, Usage: "get partitions [where dbms = DATABASE|* [and table = TABLE]]", Page: page,
+		About:    "Lists the partition rules, and then the partitions of the tables that the user may read. An operator lists those of its own cluster, and any other node those of every cluster.",
 		Examples: []string{"get partitions", "get partitions where dbms = my_data and table = ping_sensor"},
-		Read:     listing(f.listPartitions, "dbms", "table", "column", "interval", "cluster", "partition", "starts", "ends", "state"),
+		Read:     listingStored(f.listPartitions, "dbms", "table", "column", "interval", "cluster", "partition", "starts", "ends", "state"),
 	}, {
 		Name:  "drop partition",
 		Usage: "drop partition where dbms = DATABASE and table = TABLE [and keep = N]\ndrop partition NAME where dbms = DATABASE and table = TABLE", Page: page,

@@ -6,6 +6,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/schema"
+	"tributary/gateway/access"
 	"tributary/gateway/computed"
 	"tributary/gateway/fanout"
 	"tributary/gateway/session"
@@ -49,6 +50,15 @@ func (s scope) tables(view *ledger.View) (tables []*schema.Table, err error) {
 		return nil, pgerr.New(pgerr.WrongObjectType, "%q is not a table", s.table)
 	}
 	return nil, pgerr.New(pgerr.UndefinedTable, "table %q does not exist", s.table)
+}
+
+// readable is tables without those that the user may not read. To name such a one is an error.
+func (s scope) readable(view *ledger.View, user access.User) ([]*schema.Table, error) {
+	tables, err := s.tables(view)
+	if err == nil && s.table != "" {
+		err = access.Require(view, user, access.Select, s.database, s.table)
+	}
+	return slices.DeleteFunc(tables, func(t *schema.Table) bool { return !access.MayRead(view, user, t.Database, t.Name) }), err
 }
 
 // one finds the table that both of s's names stand for.

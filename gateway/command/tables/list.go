@@ -7,6 +7,7 @@ import (
 
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
+	"tributary/gateway/access"
 	"tributary/operator/remote"
 	"tributary/planner/plan"
 )
@@ -69,9 +70,9 @@ func columnRow(name string, t types.Type, nullable bool) rows.Row {
 	return rows.Row{types.NewStr(name), types.NewStr(t.String()), types.NewBool(nullable)}
 }
 
-func (f family) countRows(ctx context.Context, s scope) (reply []rows.Row, err error) {
+func (f family) countRows(ctx context.Context, s scope, user access.User) (reply []rows.Row, err error) {
 	view := f.View()
-	tables, err := s.tables(view)
+	tables, err := s.readable(view, user)
 	if err != nil {
 		return nil, err
 	}

@@ -3,22 +3,24 @@ package tables
 import (
 	"context"
 
+	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/schema"
 	"tributary/dialect/types"
+	"tributary/gateway/access"
 	"tributary/ledger"
 	"tributary/operator/remote"
 )
 
 // listPartitions gives the rules and then the partitions.
-func (f family) listPartitions(ctx context.Context, s scope) (reply []rows.Row, err error) {
+func (f family) listPartitions(ctx context.Context, s scope, user access.User) (reply []rows.Row, err error) {
 	view := f.View()
 	for _, rule := range rulesFor(view, s) {
 		reply = append(reply, rows.Row{types.NewStr(rule.Database), types.NewStr(rule.Table), types.NewStr(rule.Column), types.NewStr(interval(rule)),
 			types.Null, types.Null, types.Null, types.Null, types.NewStr("rule")})
 	}
-	tables, err := s.tables(view)
-	if err != nil && reply == nil { // a rule may name what does not exist yet
+	tables, err := s.readable(view, user)
+	if err != nil && (reply == nil || pgerr.Is(err, pgerr.InsufficientPrivilege)) { // a rule may name what does not exist yet
 		return nil, err
 	}
 	holdings := f.holdings(ctx, view, tables, remote.Survey{Database: s.database, Table: s.table})

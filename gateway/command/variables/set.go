@@ -29,7 +29,7 @@ func (d *Dictionary) setCommand() *command.Command {
 			name := readName(a)
 			_ = a.Symbol("=") || a.Keyword("to")
 			value := readValue(a)
-			return command.Act(func(context.Context) (string, error) {
+			return setting(name, func(context.Context) (string, error) {
 				err := d.put(name, value)
 				if err == nil && name[0] == '!' && a.Caller.Door == command.Wire {
 					a.Caller.Notify("%q is no PostgreSQL setting, so the dictionary variable %s was set", name[1:], name)
@@ -64,7 +64,7 @@ func (d *Dictionary) assignCommand() *command.Command {
 				given := readValue(a)
 				value = func(context.Context) (string, error) { return given, nil }
 			}
-			return command.Act(func(ctx context.Context) (string, error) {
+			return setting(name, func(ctx context.Context) (string, error) {
 				text, err := value(ctx)
 				if err != nil {
 					return "", err
@@ -73,6 +73,13 @@ func (d *Dictionary) assignCommand() *command.Command {
 			})
 		},
 	}
+}
+
+// setting keeps the value out of the event log, as it may be a password whatever its name.
+func setting(name string, run func(context.Context) (string, error)) command.Call {
+	call := command.Act(run)
+	call.Logged = "set " + name
+	return call
 }
 
 func readValue(a *command.Args) string {

@@ -33,15 +33,15 @@ func (k *keeping) start() error {
 		return err
 	}
 	k.trimmedAt, k.trimmedEnd = k.number, k.end
-	k.insert, err = k.tx.PrepareContext(k.ctx, "INSERT INTO rejected VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, x'')) ON CONFLICT (fingerprint) DO NOTHING")
+	k.insert, err = k.tx.PrepareContext(k.ctx, "INSERT INTO rejected VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, x'')) ON CONFLICT (fingerprint) DO NOTHING")
 	return err
 }
 
 func (k *keeping) add(row Row) error {
 	from, e := k.from, row.Err
-	size := int64(len(row.Record) + len(e.Code) + len(e.Message) + len(e.Detail) + len(from.Door) + len(from.User) + len(from.Database) + len(from.Table))
+	size := int64(len(row.Record) + len(e.Code) + len(e.Message) + len(e.Detail) + len(from.Door) + len(from.User.Name) + len(from.Database) + len(from.Table))
 	result, err := k.insert.ExecContext(k.ctx, k.number+1, k.end, size, fingerprint(from, row),
-		k.time, from.Door, from.User, from.Database, from.Table, row.Position, string(e.Code), e.Message, e.Detail, row.Record)
+		k.time, from.Door, from.User.Name, from.User.ID, from.Database, from.Table, row.Position, string(e.Code), e.Message, e.Detail, row.Record)
 	if err != nil {
 		return err
 	}

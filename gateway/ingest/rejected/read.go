@@ -11,6 +11,7 @@ import (
 
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
+	"tributary/gateway/access"
 )
 
 // Columns are those of Rows. A record that is no valid text has U+FFFD for the bad bytes, and is also given as bytes.
@@ -24,8 +25,8 @@ var Columns = []types.Field{
 // chunkBytes ends a chunk of large records early.
 const chunkBytes = 1 << 20
 
-// Rows streams the rows, oldest first. It holds up no writer between chunks.
-func (s *Store) Rows(ctx context.Context) rows.Reader {
+// Rows streams the rows of the users that sees accepts, oldest first. It holds up no writer between chunks.
+func (s *Store) Rows(ctx context.Context, sees func(access.User) bool) rows.Reader {
 	if _, err := os.Stat(s.config.Path); errors.Is(err, fs.ErrNotExist) {
 		return rows.Of()
 	}
@@ -41,40 +42,46 @@ func (s *Store) Rows(ctx context.Context) rows.Reader {
 				return nil, s.failure(err)
 			}
 		}
-		chunk, err := readChunk(ctx, tx, after, until)
+		chunk, last, err := readChunk(ctx, tx, after, until, sees)
 		if err != nil {
 			return nil, s.failure(err)
 		}
-		if len(chunk) == 0 {
+		if last == after {
 			return nil, io.EOF
 		}
-		after = chunk[len(chunk)-1][0].Int()
+		after = last
 		return chunk, nil
 	}, nil)
 }
 
-func readChunk(ctx context.Context, tx *sql.Tx, after, until int64) (chunk []rows.Row, _ error) {
-	found, err := tx.QueryContext(ctx, `SELECT number, time, door, user, database, table_name, position, code, reason, detail, record
+// readChunk also gives the number of the last row that it has passed, whether or not that is seen.
+func readChunk(ctx context.Context, tx *sql.Tx, after, until int64, sees func(access.User) bool) (chunk []rows.Row, number int64, _ error) {
+	found, err := tx.QueryContext(ctx, `SELECT number, time, door, user, user_id, database, table_name, position, code, reason, detail, record
 		FROM rejected WHERE number > ? AND number <= ? ORDER BY number LIMIT ?`, after, until, rows.ChunkSize)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	defer func() { _ = found.Close() }()
+	number = after
 	for size := 0; size < chunkBytes && found.Next(); {
-		var number, time, position int64
-		var door, user, database, table, code, reason, detail, record string
-		if err := found.Scan(&number, &time, &door, &user, &database, &table, &position, &code, &reason, &detail, &record); err != nil {
-			return nil, err
+		var time, position int64
+		var user access.User
+		var door, database, table, code, reason, detail, record string
+		if err := found.Scan(&number, &time, &door, &user.Name, &user.ID, &database, &table, &position, &code, &reason, &detail, &record); err != nil {
+			return nil, 0, err
+		}
+		if !sees(user) {
+			continue
 		}
 		shown, exact := types.NewStr(readable(record)), types.Null
 		if shown.Str() != record {
 			exact = types.NewStr(record)
 		}
-		chunk = append(chunk, rows.Row{types.NewInt(number), types.NewInt(time), text(door), text(user), text(database), text(table),
+		chunk = append(chunk, rows.Row{types.NewInt(number), types.NewInt(time), text(door), text(user.Name), text(database), text(table),
 			types.NewInt(position), text(code), text(reason), text(detail), shown, exact})
 		size += len(record) + len(reason) + len(detail)
 	}
-	return chunk, found.Err()
+	return chunk, number, found.Err()
 }
 
 func readable(s string) string {

@@ -17,12 +17,14 @@ import (
 	_ "modernc.org/sqlite" // the driver
 
 	"tributary/dialect/pgerr"
+	"tributary/gateway/access"
 )
 
 // Origin is the request that a record came in. Source and Sequence are those of its receipt, if it has one.
 type Origin struct {
-	Door, User, Database, Table, Source string
-	Sequence                            int64
+	User                          access.User
+	Door, Database, Table, Source string
+	Sequence                      int64
 }
 
 // Row is a refused record, which may be any bytes.
@@ -54,7 +56,7 @@ const format = 1
 const definition = `
 CREATE TABLE rejected (
 	number INTEGER PRIMARY KEY, offset INTEGER NOT NULL, size INTEGER NOT NULL, fingerprint BLOB UNIQUE,
-	time INTEGER NOT NULL, door TEXT NOT NULL, user TEXT NOT NULL, database TEXT NOT NULL, table_name TEXT NOT NULL,
+	time INTEGER NOT NULL, door TEXT NOT NULL, user TEXT NOT NULL, user_id TEXT NOT NULL, database TEXT NOT NULL, table_name TEXT NOT NULL,
 	position INTEGER NOT NULL, code TEXT NOT NULL, reason TEXT NOT NULL, detail TEXT NOT NULL, record BLOB NOT NULL
 );
 CREATE INDEX rejected_offset ON rejected (offset);`

@@ -14,6 +14,7 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
+	"tributary/gateway/access"
 	"tributary/gateway/ingest/rejected"
 )
 
@@ -60,7 +61,7 @@ func (f *fixture) keep(from rejected.Origin, records ...string) {
 
 func (f *fixture) expect(column string, want ...string) {
 	f.t.Helper()
-	all, err := rows.Collect(f.Rows(f.t.Context()))
+	all, err := rows.Collect(f.Rows(f.t.Context(), func(access.User) bool { return true }))
 	f.must(err)
 	at := slices.IndexFunc(rejected.Columns, func(c types.Field) bool { return c.Name == column })
 	got := make([]string, len(all))

@@ -50,7 +50,7 @@ func (rt *Router) refuse(ctx context.Context, d *dealer, byPlace [][]ingest.Refu
 			first = append(first, ingest.Refusal{Position: position, Err: err})
 		}
 	}
-	from := rejected.Origin{Door: r.Door, User: r.User.Name, Database: r.Database, Table: r.Table, Source: r.Receipt.Source, Sequence: r.Receipt.Sequence}
+	from := rejected.Origin{Door: r.Door, User: r.User, Database: r.Database, Table: r.Table, Source: r.Receipt.Source, Sequence: r.Receipt.Sequence}
 	err := rt.Rejected.Keep(ctx, from, func(add func(rejected.Row) error) error {
 		return d.each(func(rec *record.Record, place int) error {
 			if place == broken {

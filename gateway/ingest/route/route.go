@@ -47,6 +47,12 @@ func (rt *Router) Store(ctx context.Context, r ingest.Request) (ingest.Result, e
 	if err := storable(view, t, r); err != nil {
 		return ingest.Result{}, err
 	}
+	if err := ingest.Admit(view, r.User, r.Database, r.Table); err != nil {
+		return ingest.Result{}, err
+	}
+	if t != nil {
+		r.Admitted = t.Generation
+	}
 	layout, err := rt.choose(view, t, r)
 	if err != nil {
 		return ingest.Result{}, err

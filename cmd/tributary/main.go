@@ -20,6 +20,7 @@ type commandLine struct {
 	Load    loadFile    `cmd:"" help:"Load a CSV, JSON or Parquet file into a table."`
 	Backup  backUp      `cmd:"" help:"Copy a running node into one file."`
 	Restore restore     `cmd:"" help:"Make a node's folder from a backup."`
+	Secret  newSecret   `cmd:"" help:"Print a new random secret, for a network or as a password."`
 	Demo    demonstrate `cmd:"" help:"Run a query node and three sites with a week of sensor data, until Ctrl-C."`
 }
 

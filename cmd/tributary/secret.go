@@ -1,5 +1,18 @@
 package main
 
+import (
+	"fmt"
+
+	"tributary/internal/secret"
+)
+
+type newSecret struct{}
+
+func (newSecret) Run() error {
+	_, err := fmt.Println(secret.New())
+	return err
+}
+
 // secrets are the flags that let a node listen beyond loopback.
 type secrets struct {
 	Secret            string `placeholder:"TEXT" help:"The network's secret, the same on every node. Other users of the machine can see a flag: prefer the variable or the file."`

@@ -27,6 +27,7 @@ func (n *Node) commands() *command.Registry {
 	r := command.NewRegistry(n.dictionary.Get, n.gateway.View, n.config.Log)
 	r.Add("Variables", variables.Commands(n.dictionary)...)
 	r.Add("Node", status.Commands(n.status())...)
+	r.Add("Node", status.Fingerprints(n.status()))
 	r.Add("Node", script.Commands(n.gateway)...)
 	r.Add("Databases", databases.Commands(databases.Node{Ledger: n.gateway, Operator: n.operator})...)
 	r.Add("Tables", tables.Commands(n.gateway)...)

@@ -96,8 +96,6 @@ func (c Config) complete() (_ Config, err error) {
 	switch {
 	case c.Data == "":
 		return c, errors.New("the node needs a data folder")
-	case c.Secret != "" || c.SecretFile != "":
-		return c, errors.New("--secret is not supported: this version has no encryption between nodes")
 	case slices.Contains(c.Roles, ledger.Operator):
 		c.Cluster = cmp.Or(c.Cluster, c.Name)
 	case c.Cluster != "":
@@ -112,7 +110,7 @@ func (c Config) complete() (_ Config, err error) {
 	c.Copies, c.SpoolLimit = cmp.Or(c.Copies, columnar.Auto), cmp.Or(c.SpoolLimit, publisher.DefaultLimit)
 	c.Store, c.Log = cmp.Or(c.Store, SQLite), cmp.Or(c.Log, slog.Default())
 	c.PG, c.HTTP, c.Peer = cmp.Or(c.PG, anyLoopbackPort), cmp.Or(c.HTTP, anyLoopbackPort), cmp.Or(c.Peer, anyLoopbackPort)
-	return c, cmp.Or(checkStore(c.Store), checkLoopback("--pg", c.PG), checkLoopback("--http", c.HTTP), checkLoopback("--peer", c.Peer))
+	return c, cmp.Or(checkStore(c.Store), c.checkExposure())
 }
 
 func checkStore(url string) error {
@@ -135,15 +133,4 @@ func (c Config) location() store.Location {
 		return sqlite.Folder(filepath.Join(c.Data, sqliteFolder))
 	}
 	return postgres.Server{URL: c.Store, Prefix: c.StorePrefix}
-}
-
-func checkLoopback(flag, address string) error {
-	resolved, err := net.ResolveTCPAddr("tcp", address)
-	switch {
-	case err != nil:
-		return fmt.Errorf("%s %s is not an address to listen on: %w", flag, address, err)
-	case !resolved.IP.IsLoopback():
-		return fmt.Errorf("%s %s is beyond loopback, which needs --secret and --admin-password, and this version supports neither", flag, address)
-	}
-	return nil
 }

@@ -39,6 +39,7 @@ type Node struct {
 	operator   *operator.Operator
 	intake     *intake.Rules
 	rejected   *rejected.Store
+	security   peer.Security
 	pool       *peer.Pool
 	peers      *peer.Server
 	gossip     *gossip.Gossip
@@ -102,7 +103,9 @@ func (n *Node) Stop() error {
 	return n.stopErr
 }
 
-func (n *Node) ready(ctx context.Context) bool { return n.serving.Load() && n.gossip.Ready(ctx) }
+func (n *Node) ready(ctx context.Context) bool {
+	return n.serving.Load() && n.gossip.Ready(ctx) && !n.shutOut()
+}
 
 func (n *Node) atStop(stop func() error) { n.stops = append(n.stops, stop) }
 

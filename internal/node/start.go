@@ -55,6 +55,9 @@ func (n *Node) path(name string) string { return filepath.Join(n.config.Data, na
 // start takes the folder and the ports first, so that a node that cannot have them publishes nothing.
 func (n *Node) start(ctx context.Context) error {
 	c := n.config
+	if err := n.openSecret(); err != nil {
+		return err
+	}
 	if err := n.lockFolder(); err != nil {
 		return err
 	}
@@ -131,12 +134,12 @@ func (n *Node) join(ctx context.Context, self ledger.Node) error {
 		return err
 	}
 	n.atStop(infallible(computer.Close))
-	pool := peer.NewPool()
+	pool := n.security.NewPool()
 	if c.Dial != nil {
 		pool.Dial = c.Dial
 	}
 	n.atStop(infallible(pool.Close))
-	server, err := peer.Listen(c.Peer, c.Advertise)
+	server, err := n.security.Listen(c.Peer, c.Advertise)
 	if err != nil {
 		return listenError("--peer", c.Peer, err)
 	}

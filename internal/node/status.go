@@ -35,6 +35,7 @@ func (n *Node) showItself() {
 	n.processes.Add("gossip", func() (status.State, string) {
 		return runningIf(n.gossip.Running()), fmt.Sprintf("%s; nodes alive: %d of %d", n.Peer, len(n.gossip.Members()), len(g.View().Nodes()))
 	})
+	n.processes.Add("peer encryption", n.encryptionState)
 	n.processes.Add("master", n.masterState)
 	n.processes.Add("operator", n.operatorState)
 	n.processes.Add("replication", n.replicationState)

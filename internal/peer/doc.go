@@ -7,4 +7,7 @@
 //
 // A server sends a heartbeat down every connection. So a frozen or vanished peer
 // is told from a slow answer by silence, and calls need no timeout of their own.
+//
+// With a secret, every connection is mutual TLS and every packet is sealed, beneath
+// gRPC and memberlist. Without one, nothing is sent beyond loopback.
 package peer

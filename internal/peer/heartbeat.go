@@ -6,8 +6,14 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"strings"
 	"sync/atomic"
 	"time"
+
+	"google.golang.org/grpc"
+	grpcpeer "google.golang.org/grpc/peer"
+
+	"tributary/internal/secret"
 )
 
 const (
@@ -20,19 +26,68 @@ const (
 
 var errSilent = fmt.Errorf("it has not answered for %v", firstSilence+secondSilence)
 
-const heartbeat Stream[struct{}, struct{}] = "Peer/Heartbeat"
+const heartbeat Stream[pulse, pulse] = "Peer/Heartbeat"
 
-func beat(ctx context.Context, stream *ServerStream[struct{}, struct{}]) error {
+// pulse is empty unless it brings proofs, which both ends send at first and whenever their secrets change.
+type pulse struct {
+	Proofs []secret.Proof `json:"proofs,omitempty"`
+}
+
+func (s *Server) beat(ctx context.Context, stream *ServerStream[pulse, pulse]) error {
+	var member *securedConn
+	// changed stays nil where there is no secret.
+	var changed <-chan struct{}
+	next := new(pulse)
+	if from, ok := grpcpeer.FromContext(ctx); ok {
+		member, _ = from.AuthInfo.(caller).conn.(*securedConn)
+	}
+	if member != nil {
+		s.running.Go(func() { _ = hear(member, stream.Recv) })
+		changed = member.Changed()
+		next.Proofs = member.Proofs()
+	}
 	ticker := time.NewTicker(beatInterval)
 	defer ticker.Stop()
 	for {
+		if err := stream.Send(next); err != nil {
+			return err
+		}
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-ticker.C:
+			next.Proofs = nil
+		case <-changed:
+			changed = member.Changed()
+			next.Proofs = member.Proofs()
 		}
-		if err := stream.Send(&struct{}{}); err != nil {
+	}
+}
+
+// hear reads pulses until the stream ends. member is nil where there is no secret.
+func hear(member *securedConn, receive func() (*pulse, error)) error {
+	for {
+		p, err := receive()
+		if err != nil {
 			return err
+		}
+		if member != nil && len(p.Proofs) > 0 {
+			member.Note(p.Proofs)
+		}
+	}
+}
+
+// prove is the caller's part of the heartbeat. It ends with the link.
+func (l *link) prove(member *securedConn, beats grpc.ClientStream) {
+	for {
+		changed := member.Changed()
+		if f, err := encode(&pulse{member.Proofs()}); err != nil || beats.SendMsg(f) != nil {
+			return
+		}
+		select {
+		case <-changed:
+		case <-l.alive.Done():
+			return
 		}
 	}
 }
@@ -43,13 +98,19 @@ type watchedConn struct {
 	net.Conn
 	broken   func(error)
 	received *atomic.Int64
+	// clear says that the connection has no TLS, which would itself notice a refusal.
+	clear bool
 }
 
 func (c *watchedConn) Read(p []byte) (n int, err error) {
 	for _, silence := range [...]time.Duration{firstSilence, secondSilence} {
 		_ = c.SetReadDeadline(time.Now().Add(silence)) // fails only where Read will
 		if n, err = c.Conn.Read(p); !errors.Is(err, os.ErrDeadlineExceeded) {
-			if c.received.Add(int64(n)); err != nil {
+			if first := c.received.Add(int64(n)) == int64(n); first && c.clear && n > 0 && strings.HasPrefix(otherKind, string(p[:n])) {
+				c.broken(errItHasOne)
+				return 0, errItHasOne
+			}
+			if err != nil {
 				c.broken(fmt.Errorf("the connection was lost (%s)", err.Error()))
 			}
 			return n, err

@@ -36,7 +36,12 @@ const (
 
 func serve(t *testing.T, address string) *Server {
 	t.Helper()
-	s, err := Listen(address, "")
+	return serveWith(t, Security{}, address)
+}
+
+func serveWith(t testing.TB, security Security, address string) *Server {
+	t.Helper()
+	s, err := security.Listen(address, "")
 	must(t, err)
 	t.Cleanup(s.Close)
 	shout.Handle(s, func(_ context.Context, n *note) (*note, error) { return &note{strings.ToUpper(n.Text)}, nil })
@@ -63,7 +68,7 @@ func newPool(t *testing.T) *Pool {
 	return p
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

@@ -8,6 +8,9 @@ import (
 	"sync/atomic"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+
+	"tributary/internal/secret"
 )
 
 var errPoolClosed = errors.New("this node is shutting down")
@@ -18,18 +21,24 @@ type Pool struct {
 	// Dial opens a connection. It may be replaced before the first call.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 
-	mu    sync.Mutex
-	links map[string]*link
+	security Security
 
-	// running counts one goroutine for each link, which stops when the link breaks or ctx ends.
+	mu         sync.Mutex
+	links      map[string]*link
+	mismatches map[string]secret.Mismatch
+
+	// running counts the goroutines of each link, which stop when the link breaks or ctx ends.
 	running sync.WaitGroup
 	ctx     context.Context
 	stop    context.CancelCauseFunc
 }
 
+// NewPool makes a pool that has no secret.
+func NewPool() *Pool { return Security{}.NewPool() }
+
 // NewPool makes a pool with no connections.
-func NewPool() *Pool {
-	p := &Pool{Dial: (&net.Dialer{Timeout: firstSilence + secondSilence}).DialContext, links: map[string]*link{}}
+func (s Security) NewPool() *Pool {
+	p := &Pool{Dial: s.dialer(firstSilence + secondSilence).DialContext, security: s, links: map[string]*link{}, mismatches: map[string]secret.Mismatch{}}
 	p.ctx, p.stop = context.WithCancelCause(context.Background())
 	return p
 }
@@ -87,12 +96,20 @@ func (p *Pool) current(address string) *link {
 		return l
 	}
 	l := &link{address: address, ready: make(chan struct{})}
-	if l.alive, l.broken = context.WithCancelCause(p.ctx); p.ctx.Err() != nil {
+	alive, end := context.WithCancelCause(p.ctx)
+	var first sync.Once
+	l.alive, l.broken = alive, func(cause error) {
+		first.Do(func() {
+			p.noteOutcome(address, cause)
+			end(cause)
+		})
+	}
+	if p.ctx.Err() != nil {
 		return l
 	}
 	p.links[address] = l
 	p.running.Go(func() {
-		l.run(p)
+		l.broken(l.run(p))
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		if p.links[address] == l {
@@ -103,33 +120,48 @@ func (p *Pool) current(address string) *link {
 }
 
 // run connects, and then listens to the heartbeat until the link breaks.
-func (l *link) run(p *Pool) {
-	conn, err := p.Dial(l.alive, "tcp", l.address)
+func (l *link) run(p *Pool) error {
+	socket, err := p.Dial(l.alive, "tcp", l.address)
 	if err != nil {
-		l.broken(err)
-		return
+		return err
 	}
-	defer func() { _ = conn.Close() }()
-	if l.client, err = newClient(&watchedConn{conn, l.broken, &l.received}); err != nil {
-		l.broken(err)
-		return
+	defer func() { _ = socket.Close() }()
+	conn, err := p.security.secure(l.alive, &watchedConn{socket, l.broken, &l.received, p.security.Ring == nil}, callProtocol)
+	if err != nil {
+		return err
+	}
+	if l.client, err = newClient(conn); err != nil {
+		return err
 	}
 	defer func() { _ = l.client.Close() }()
 	beats, err := l.open(l.alive, string(heartbeat))
-	if err == nil {
-		close(l.ready)
+	if err != nil {
+		return err
 	}
-	for err == nil {
-		err = beats.RecvMsg(new(frame))
+	p.noteOutcome(l.address, nil)
+	member, _ := conn.(*securedConn)
+	if member != nil {
+		p.running.Go(func() { l.prove(member, beats) })
+		p.running.Go(func() { l.broken(member.Guard(l.alive)) })
 	}
+	close(l.ready)
+	err = hear(member, func() (*pulse, error) {
+		var f frame
+		if err := beats.RecvMsg(&f); err != nil {
+			return nil, err
+		}
+		return decode[pulse](f)
+	})
+	// The cause must be known before closing the client fails the link's calls.
 	l.broken(err)
+	return err
 }
 
 func (l *link) open(ctx context.Context, method string) (grpc.ClientStream, error) {
 	return l.client.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, path(method))
 }
 
-// newClient speaks gRPC on conn alone: it resolves no name, uses no proxy and never dials.
+// newClient speaks gRPC on conn alone, which is secured already: it resolves no name, uses no proxy and never dials.
 func newClient(conn net.Conn) (*grpc.ClientConn, error) {
 	unused := make(chan net.Conn, 1)
 	unused <- conn
@@ -142,7 +174,7 @@ func newClient(conn net.Conn) (*grpc.ClientConn, error) {
 				return nil, errors.New("the connection was lost")
 			}
 		}),
-		grpc.WithTransportCredentials(transportCredentials()),
+		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithNoProxy(),
 		grpc.WithDisableRetry(),
 		grpc.WithDisableServiceConfig(),

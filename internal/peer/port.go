@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -53,17 +53,34 @@ func advertised(bound *net.TCPAddr, advertise string) (string, int, error) {
 	return host, int(port), nil
 }
 
+// interfaceAddress is what a node advertises that listens on every address.
 func interfaceAddress() (string, error) {
-	addresses, err := net.InterfaceAddrs()
+	interfaces, err := net.Interfaces()
 	if err != nil {
 		return "", err
 	}
-	for _, address := range addresses {
-		if network, ok := address.(*net.IPNet); ok && network.IP.IsGlobalUnicast() {
-			return network.IP.String(), nil
+	var ips []net.IP
+	for _, i := range interfaces {
+		addresses, err := i.Addrs()
+		if err != nil || i.Flags&net.FlagRunning == 0 {
+			continue
+		}
+		for _, address := range addresses {
+			if network, ok := address.(*net.IPNet); ok {
+				ips = append(ips, network.IP)
+			}
 		}
 	}
-	return "", errors.New("this machine has no address that peers could dial: give one to advertise")
+	return dialable(ips)
+}
+
+// dialable picks the first IPv4 address that is neither loopback nor link-local, or else the first such IPv6 one.
+func dialable(ips []net.IP) (string, error) {
+	ips = slices.DeleteFunc(ips, func(ip net.IP) bool { return !ip.IsGlobalUnicast() })
+	if len(ips) == 0 {
+		return "", errors.New("this machine has no address that peers could dial: give one with --advertise")
+	}
+	return ips[max(0, slices.IndexFunc(ips, func(ip net.IP) bool { return ip.To4() != nil }))].String(), nil
 }
 
 func (s *Server) accept() {
@@ -82,46 +99,6 @@ func (s *Server) pause() {
 	case <-time.After(errorPause):
 	case <-s.ctx.Done():
 	}
-}
-
-// route hands a connection on by its first byte. HTTP/2 opens with "PRI", and no memberlist message has that type.
-func (s *Server) route(conn net.Conn) {
-	greeting, cancel := context.WithTimeout(s.ctx, greetingTimeout)
-	defer cancel()
-	keep := context.AfterFunc(greeting, func() { _ = conn.Close() })
-	first := make([]byte, 1)
-	if _, err := io.ReadFull(conn, first); err != nil {
-		return
-	}
-	to, refused := s.gossip.streams, s.gossip.ctx.Done()
-	if first[0] == 'P' {
-		to, refused = s.calls.conns, nil
-	}
-	if !keep() {
-		return
-	}
-	select {
-	case to <- &peekedConn{Conn: conn, unread: first}:
-		return
-	case <-refused:
-	case <-greeting.Done():
-	}
-	_ = conn.Close()
-}
-
-// peekedConn gives back the bytes that route read.
-type peekedConn struct {
-	net.Conn
-	unread []byte
-}
-
-func (c *peekedConn) Read(p []byte) (int, error) {
-	if len(c.unread) == 0 {
-		return c.Conn.Read(p)
-	}
-	n := copy(p, c.unread)
-	c.unread = c.unread[n:]
-	return n, nil
 }
 
 // callListener is gRPC's share of the port. It ends with the server.

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/status"
@@ -26,14 +26,15 @@ const (
 	maxHeaderBytes   = 16 << 20
 )
 
-// transportCredentials secures both ends of every call.
-func transportCredentials() credentials.TransportCredentials { return insecure.NewCredentials() }
-
 // Server is a node's peer port. It serves from Listen on; to a caller, a method
 // that has no handler yet is Unreachable.
 type Server struct {
 	host string
 	port int
+
+	security       Security
+	strangers      atomic.Int64
+	strangerLogged atomic.Pointer[time.Time]
 
 	tcp      net.Listener
 	udp      net.PacketConn
@@ -48,21 +49,24 @@ type Server struct {
 	stop    context.CancelFunc
 }
 
+// Listen opens a port that has no secret.
+func Listen(address, advertise string) (*Server, error) { return Security{}.Listen(address, advertise) }
+
 // Listen opens address for TCP and UDP; port 0 picks one that is free for both.
 // advertise is what peers dial, as host or host:port, if that is not address.
-func Listen(address, advertise string) (*Server, error) {
+func (security Security) Listen(address, advertise string) (*Server, error) {
 	tcp, udp, err := bind(address)
 	if err != nil {
 		return nil, fmt.Errorf("opening the peer port: %w", err)
 	}
-	s := &Server{tcp: tcp, udp: udp}
+	s := &Server{security: security, tcp: tcp, udp: udp}
 	if s.host, s.port, err = advertised(tcp.Addr().(*net.TCPAddr), advertise); err != nil {
 		return nil, errors.Join(err, tcp.Close(), udp.Close())
 	}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	s.calls, s.gossip = newCallListener(s.ctx, tcp.Addr()), newTransport(s)
 	s.grpc = grpc.NewServer(
-		grpc.Creds(transportCredentials()),
+		grpc.Creds(routed{insecure.NewCredentials()}),
 		grpc.ForceServerCodecV2(frameCodec{}),
 		grpc.UnknownServiceHandler(s.dispatch),
 		grpc.MaxRecvMsgSize(MaxMessageBytes),
@@ -75,7 +79,8 @@ func Listen(address, advertise string) (*Server, error) {
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: 10 * time.Second, Timeout: 20 * time.Second}),
 		grpc.WaitForHandlers(true),
 	)
-	heartbeat.Handle(s, beat)
+	heartbeat.Handle(s, s.beat)
+	fingerprints.Handle(s, func(context.Context, *struct{}) (*[]string, error) { return new(security.Ring.Fingerprints()), nil })
 	s.running.Go(func() { _ = s.grpc.Serve(s.calls) })
 	s.running.Go(s.accept)
 	s.running.Go(s.gossip.readPackets)

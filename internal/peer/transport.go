@@ -32,14 +32,23 @@ func (t *Transport) readPackets() {
 		if err != nil {
 			t.server.pause()
 		}
-		if n == 0 {
+		packet := t.open(buffer[:n])
+		if len(packet) == 0 {
 			continue
 		}
 		select {
-		case t.packets <- &memberlist.Packet{Buf: bytes.Clone(buffer[:n]), From: from, Timestamp: time.Now()}:
+		case t.packets <- &memberlist.Packet{Buf: packet, From: from, Timestamp: time.Now()}:
 		default: // gossip allows for lost packets
 		}
 	}
+}
+
+// open copies what a packet holds, which is nothing if it is a stranger's.
+func (t *Transport) open(packet []byte) []byte {
+	if ring := t.server.security.Ring; ring != nil {
+		return ring.Open(packet)
+	}
+	return bytes.Clone(packet)
 }
 
 // FinalAdvertiseAddr gives the server's address, as memberlist needs it: resolved.
@@ -56,7 +65,14 @@ func (t *Transport) FinalAdvertiseAddr(string, int) (net.IP, int, error) {
 
 // WriteTo sends a packet.
 func (t *Transport) WriteTo(packet []byte, address string) (time.Time, error) {
+	security := t.server.security
+	if security.Ring != nil {
+		packet = security.Ring.Seal(packet)
+	}
 	to, err := net.ResolveUDPAddr("udp", address)
+	if err == nil {
+		err = security.permit(to.String())
+	}
 	if err == nil {
 		_, err = t.server.udp.WriteTo(packet, to)
 	}
@@ -65,8 +81,15 @@ func (t *Transport) WriteTo(packet []byte, address string) (time.Time, error) {
 
 // DialTimeout opens a stream, which Shutdown breaks off.
 func (t *Transport) DialTimeout(address string, timeout time.Duration) (net.Conn, error) {
-	conn, err := (&net.Dialer{Timeout: timeout}).DialContext(t.ctx, "tcp", address)
+	ctx, cancel := context.WithTimeout(t.ctx, timeout)
+	defer cancel()
+	socket, err := t.server.security.dialer(timeout).DialContext(ctx, "tcp", address)
 	if err != nil {
+		return nil, err
+	}
+	conn, err := t.server.security.secure(ctx, socket, gossipProtocol)
+	if err != nil {
+		_ = socket.Close()
 		return nil, err
 	}
 	return &gossipConn{conn, context.AfterFunc(t.ctx, func() { _ = conn.Close() })}, nil

@@ -11,7 +11,9 @@ import (
 
 	"tributary/gossip"
 	"tributary/internal/peer"
+	"tributary/internal/secret"
 	"tributary/ledger"
+	"tributary/testsql/process"
 )
 
 const (
@@ -32,6 +34,9 @@ func startGossipers(b *testing.B, first ledger.Role) []gossiper {
 		}
 	}
 	var nodes []gossiper
+	ring, err := secret.NewRing(process.Secret, secret.SafeLength)
+	must(err)
+	security := peer.Security{Ring: ring}
 	var join []string
 	for i := range spreadNodes {
 		self := ledger.Node{Name: fmt.Sprint("node", i), Roles: []ledger.Role{ledger.Query}}
@@ -41,10 +46,10 @@ func startGossipers(b *testing.B, first ledger.Role) []gossiper {
 		l, err := ledger.Open(ledger.Config{Path: filepath.Join(b.TempDir(), "ledger.db"), Node: self.Name})
 		must(err)
 		b.Cleanup(func() { must(l.Close()) })
-		server, err := peer.Listen("127.0.0.1:0", "")
+		server, err := security.Listen("127.0.0.1:0", "")
 		must(err)
 		b.Cleanup(server.Close)
-		pool := peer.NewPool()
+		pool := security.NewPool()
 		b.Cleanup(pool.Close)
 		log := slog.New(slog.NewTextHandler(b.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 		g, err := gossip.Start(b.Context(), gossip.Config{Node: self, Join: join, Ledger: l, Server: server, Pool: pool, Log: log})

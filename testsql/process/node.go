@@ -14,12 +14,17 @@ import (
 // patience bounds every wait for a node.
 const patience = time.Minute
 
+// Secret is what New gives each node, so that nodes talk as those of a real network do.
+const Secret = "the secret of a test network"
+
 // Node is a node's folder and ports, and its process while it runs. One goroutine uses it.
 type Node struct {
 	Name, Data     string
 	PG, HTTP, Peer string
 	// Flags go to tributary serve at each start, after those above.
 	Flags []string
+	// Secret is given in the environment. It is the same for all nodes unless a test changes it.
+	Secret string
 
 	t       testing.TB
 	command *exec.Cmd
@@ -30,7 +35,7 @@ type Node struct {
 // New describes a node without starting it. It is killed when the test ends.
 func New(t testing.TB, name string, flags ...string) *Node {
 	t.Helper()
-	n := &Node{Name: name, Data: t.TempDir(), PG: freeAddress(t), HTTP: freeAddress(t), Peer: freeAddress(t), Flags: flags, t: t}
+	n := &Node{Name: name, Data: t.TempDir(), PG: FreeAddress(t), HTTP: FreeAddress(t), Peer: FreeAddress(t), Flags: flags, Secret: Secret, t: t}
 	t.Cleanup(n.Kill)
 	return n
 }
@@ -49,6 +54,7 @@ func (n *Node) Start() {
 	}
 	args := []string{"serve", "--name", n.Name, "--data", n.Data, "--pg", n.PG, "--http", n.HTTP, "--peer", n.Peer, "--log-level", "warn"}
 	command, exited := exec.Command(path, append(args, n.Flags...)...), make(chan struct{})
+	command.Env = append(os.Environ(), "TRIBUTARY_SECRET="+n.Secret)
 	command.Stderr = n.t.Output()
 	if err := command.Start(); err != nil {
 		n.t.Fatal(err)

@@ -45,7 +45,8 @@ var (
 	portsTried atomic.Int64
 )
 
-func freeAddress(t testing.TB) string {
+// FreeAddress finds a loopback port that nothing listens on.
+func FreeAddress(t testing.TB) string {
 	t.Helper()
 	for range 100 {
 		address := fmt.Sprint("127.0.0.1:", firstPort+(portOffset+portsTried.Add(1))%portCount)

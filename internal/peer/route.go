@@ -1,0 +1,113 @@
+package peer
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"time"
+
+	"google.golang.org/grpc/credentials"
+
+	"tributary/internal/secret"
+)
+
+// strangerInterval is the least time between two log lines about callers that were refused.
+const strangerInterval = time.Minute
+
+// route hands a connection to gRPC or to memberlist. Where there is a secret, neither reads a byte from a stranger.
+func (s *Server) route(socket net.Conn) {
+	greeting, cancel := context.WithTimeout(s.ctx, greetingTimeout)
+	defer cancel()
+	keep := context.AfterFunc(greeting, func() { _ = socket.Close() })
+	conn, calls, err := s.admit(greeting, socket)
+	if err != nil || !keep() {
+		_ = socket.Close()
+		return
+	}
+	to, refused := s.gossip.streams, s.gossip.ctx.Done()
+	if calls {
+		to, refused = s.calls.conns, nil
+	}
+	select {
+	case to <- conn:
+		return
+	case <-refused:
+	case <-greeting.Done():
+	}
+	_ = conn.Close()
+}
+
+// admit also says whether the connection is for calls.
+func (s *Server) admit(ctx context.Context, socket net.Conn) (_ net.Conn, calls bool, _ error) {
+	first := make([]byte, 1)
+	if _, err := io.ReadFull(socket, first); err != nil {
+		return nil, false, err
+	}
+	conn, ring := &peekedConn{Conn: socket, unread: first}, s.security.Ring
+	if secured := first[0] == tlsOpening; secured != (ring != nil) {
+		err := errItHasNone
+		if secured {
+			err = errItHasOne
+		}
+		s.noteStranger(socket, err)
+		turnAway(socket)
+		return nil, false, err
+	}
+	if ring == nil {
+		return conn, first[0] == callOpening, nil
+	}
+	member, err := ring.Server(ctx, conn, callProtocol, gossipProtocol)
+	if err != nil {
+		if _, ok := errors.AsType[secret.Mismatch](err); ok {
+			s.noteStranger(socket, err)
+		}
+		return nil, false, err
+	}
+	open, closed := context.WithCancel(s.ctx)
+	s.running.Go(func() {
+		if err := member.Guard(open); err != nil {
+			s.noteStranger(socket, err)
+			_ = socket.Close()
+		}
+	})
+	return &securedConn{member, socket, closed}, member.ConnectionState().NegotiatedProtocol == callProtocol, nil
+}
+
+func (s *Server) noteStranger(conn net.Conn, why error) {
+	count, now := s.strangers.Add(1), time.Now()
+	if last := s.strangerLogged.Load(); (last == nil || now.Sub(*last) >= strangerInterval) && s.strangerLogged.CompareAndSwap(last, &now) {
+		s.security.log().Warn("refused a caller on the peer port", "from", conn.RemoteAddr().String(), "reason", why, "refused", count)
+	}
+}
+
+// Strangers counts the connections that were refused or ended for want of the right secret.
+func (s *Server) Strangers() int64 { return s.strangers.Load() }
+
+// routed is gRPC's credentials for connections that route has secured already. It lets a handler find its connection.
+type routed struct {
+	credentials.TransportCredentials
+}
+
+type caller struct{ conn net.Conn }
+
+func (caller) AuthType() string { return "tributary" }
+
+func (routed) ServerHandshake(conn net.Conn) (net.Conn, credentials.AuthInfo, error) {
+	return conn, caller{conn}, nil
+}
+
+// peekedConn gives back the bytes that admit read.
+type peekedConn struct {
+	net.Conn
+	unread []byte
+}
+
+func (c *peekedConn) Read(p []byte) (int, error) {
+	if len(c.unread) == 0 {
+		return c.Conn.Read(p)
+	}
+	n := copy(p, c.unread)
+	c.unread = c.unread[n:]
+	return n, nil
+}

@@ -3,7 +3,7 @@ GO ?= go
 GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
 # The packages whose goroutines share state. SQLite under the race detector is too slow for every test.
-CONCURRENT = ./gossip/... ./internal/peer/... ./internal/spool/... ./internal/node/... ./gateway/pgwire/... ./gateway/session/... ./operator ./operator/columnar
+CONCURRENT = ./gossip/... ./internal/peer/... ./internal/secret ./internal/spool/... ./internal/node/... ./gateway/pgwire/... ./gateway/session/... ./operator ./operator/columnar
 
 .PHONY: build demo test fuzz chaos bench race lint clean
 

@@ -53,12 +53,12 @@ func (c Config) checkPeers() error {
 	switch ip := literalIP(c.Advertise); {
 	case ip.IsUnspecified():
 		return fmt.Errorf("--advertise %s is no address that other nodes can dial", c.Advertise)
-	case remote(ip) && !c.hasSecret():
+	case beyondLoopback(ip) && !c.hasSecret():
 		return fmt.Errorf("--advertise %s is beyond loopback, which needs --secret: run %s", c.Advertise, makeSecret)
 	}
 	for _, address := range c.Join {
 		switch {
-		case !remote(literalIP(address)):
+		case !beyondLoopback(literalIP(address)):
 		case !c.hasSecret():
 			return fmt.Errorf("--join %s is beyond loopback, which needs that network's --secret", address)
 		case c.Advertise == "" && literalIP(c.Peer).IsLoopback():
@@ -77,11 +77,11 @@ func literalIP(address string) netip.Addr {
 	return ip
 }
 
-func remote(ip netip.Addr) bool { return ip.IsValid() && !ip.IsLoopback() }
+func beyondLoopback(ip netip.Addr) bool { return ip.IsValid() && !ip.IsLoopback() }
 
 // secretLength is the least that a secret may have. One packet lets whoever sees it guess at leisure.
 func (c Config) secretLength() int {
-	if exposed, _ := c.exposedListener(); exposed != "" || remote(literalIP(c.Advertise)) {
+	if exposed, _ := c.exposedListener(); exposed != "" || beyondLoopback(literalIP(c.Advertise)) {
 		return secret.SafeLength
 	}
 	return 1

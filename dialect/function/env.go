@@ -48,6 +48,21 @@ type Catalog interface {
 	HasDatabase(name string, oid uint32) bool
 	// Visible reports whether an object's bare name finds it, if it exists.
 	Visible(kind types.Kind, oid uint32) (visible, exists bool)
+	// Allows reports whether a role has a privilege on an object, which must exist.
+	Allows(Inquiry) bool
+}
+
+// Inquiry asks about one privilege.
+type Inquiry struct {
+	// Role is nil for the session's own. One that does not exist has what PUBLIC has.
+	Role *uint32
+	// Kind is regclass or one of its kin, or empty for the database that has the OID in Object or the name in Database.
+	Kind      types.Kind
+	Object    uint32
+	Database  string
+	Privilege string
+	// Grantable asks whether the role may also give the privilege to others.
+	Grantable bool
 }
 
 // Object is something of which the catalog can print a definition.

@@ -53,6 +53,7 @@ const (
 	InFailedSQLTransaction            Code = "25P02"
 	InvalidSQLStatementName           Code = "26000"
 	InvalidAuthorizationSpecification Code = "28000"
+	PrivilegeNotRevoked               Code = "01006"
 	InvalidGrantOperation             Code = "0LP01"
 	InvalidPassword                   Code = "28P01"
 	DependentObjectsStillExist        Code = "2BP01"

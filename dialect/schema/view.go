@@ -7,7 +7,7 @@ import "tributary/dialect/tree"
 type View struct {
 	Database string `json:"database"`
 	Name     string `json:"name"`
-	// ID is what grants name. It lasts through OR REPLACE and a renaming.
+	// ID is what grants name. It lasts through OR REPLACE.
 	ID string `json:"id,omitempty"`
 	// Maker is the ID of the user with whose rights the view reads.
 	Maker string `json:"maker,omitempty"`

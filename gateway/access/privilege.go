@@ -67,6 +67,11 @@ func Owning(view *ledger.View, user User, t *schema.Table) []ledger.Change {
 	return owning(user, view.TableObject(t))
 }
 
+// OwningView is Owning for a new view.
+func OwningView(view *ledger.View, user User, v *schema.View) []ledger.Change {
+	return owning(user, view.ViewObject(v))
+}
+
 func owning(user User, object ledger.Object) []ledger.Change {
 	if user.ID == adminID {
 		return nil

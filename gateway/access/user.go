@@ -23,6 +23,9 @@ var Admin = AdminNamed("admin")
 // AdminNamed is the administrator under the name that a client gave to a node with no password.
 func AdminNamed(name string) User { return User{Name: name, ID: adminID} }
 
+// IsBuiltIn reports whether u is the administrator itself, and no user of the ledger.
+func (u User) IsBuiltIn() bool { return u.ID == adminID }
+
 // Lookup finds a user of the ledger. The verifier is empty for one who cannot log in, for want of a password or of LOGIN.
 func Lookup(view *ledger.View, name string) (user User, verifier string, found bool) {
 	u, found := view.User(name)
@@ -45,6 +48,14 @@ func IsAdmin(view *ledger.View, user User) bool {
 func Exists(view *ledger.View, user User) bool {
 	_, ok := view.UserOf(user.ID)
 	return ok || user.ID == adminID
+}
+
+// RequireExisting refuses a user who has been dropped.
+func RequireExisting(view *ledger.View, user User) error {
+	if Exists(view, user) {
+		return nil
+	}
+	return denied(`permission denied: role "%s" no longer exists`, user.Name)
 }
 
 // RequireAdmin refuses anybody else with "permission denied to " and what, such as "create database".

@@ -6,6 +6,7 @@ import (
 	"tributary/dialect/function"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/types"
+	"tributary/gateway/access"
 )
 
 // Activity is what a session and its node are doing. It is asked only while one of the session's statements starts.
@@ -19,10 +20,11 @@ type Activity interface {
 
 // Backend is one of a node's sessions. Its times are microseconds, or 0 for none.
 type Backend struct {
-	ProcessID                   int32
-	Database, User, Application string
-	Client                      netip.AddrPort
-	State, Query                string
+	ProcessID             int32
+	User                  access.User
+	Database, Application string
+	Client                netip.AddrPort
+	State, Query          string
 	// Waiting says that the client has the next word.
 	Waiting                                             bool
 	Started, TransactionStart, QueryStart, StateChanged int64
@@ -54,7 +56,7 @@ type pgStatActivity struct {
 	ApplicationName                    *string
 	ClientAddr, ClientHostname         string
 	ClientPort                         *int32
-	BackendStart                       timestamptz
+	BackendStart                       *timestamptz
 	XactStart, QueryStart, StateChange *timestamptz
 	WaitEventType, WaitEvent, State    string
 	BackendXid, BackendXmin            *xid
@@ -80,14 +82,21 @@ type pgCursors struct {
 func (s *Snapshot) pgStatActivity(*function.Env) []pgStatActivity {
 	moment := func(t int64) *timestamptz { return either(t == 0, nil, new(timestamptz(t))) }
 	return each(s.activity.Backends(), func(b Backend) pgStatActivity {
-		row := pgStatActivity{Datname: name(b.Database), Pid: b.ProcessID, Usesysid: ownerOID, Usename: name(b.User),
-			ApplicationName: &b.Application, BackendStart: timestamptz(b.Started), XactStart: moment(b.TransactionStart),
-			QueryStart: moment(b.QueryStart), StateChange: moment(b.StateChanged), State: b.State, Query: &b.Query, BackendType: "client backend"}
+		row := pgStatActivity{Datname: name(b.Database), Pid: b.ProcessID, Usename: name(b.User.Name), ApplicationName: &b.Application}
+		if r := s.findRole(func(r *role) bool { return r.ID == b.User.ID }); r != nil {
+			row.Usesysid = r.oid
+		}
 		for _, d := range s.objects().databases {
 			if d.name == row.Datname {
 				row.Datid = &d.oid
 			}
 		}
+		if b.User.ID != s.asker.ID && !access.IsAdmin(s.view, s.asker) {
+			row.Query = new("<insufficient privilege>")
+			return row
+		}
+		row.BackendStart, row.XactStart, row.QueryStart = new(timestamptz(b.Started)), moment(b.TransactionStart), moment(b.QueryStart)
+		row.StateChange, row.State, row.Query, row.BackendType = moment(b.StateChanged), b.State, &b.Query, "client backend"
 		if b.Client.IsValid() {
 			row.ClientAddr, row.ClientPort = b.Client.Addr().Unmap().String(), new(int32(b.Client.Port()))
 		}

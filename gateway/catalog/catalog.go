@@ -25,18 +25,18 @@ import (
 // Snapshot is the catalogs of one database at one moment, as one session sees them.
 // It costs nothing until it is read, and is safe for concurrent use.
 type Snapshot struct {
-	view           *ledger.View
-	computed       *computed.Set
-	database, user name
-	asker          access.User
-	settings       *settings.Settings
-	activity       Activity
-	objects        func() *objects
+	view     *ledger.View
+	computed *computed.Set
+	database name
+	asker    access.User
+	settings *settings.Settings
+	activity Activity
+	objects  func() *objects
 }
 
 // New describes a database in a ledger view, with its computed tables.
 func New(view *ledger.View, tables *computed.Set, database string, user access.User, values *settings.Settings, activity Activity) *Snapshot {
-	return &Snapshot{view: view, computed: tables, database: name(database), user: name(user.Name), asker: user, settings: values, activity: activity,
+	return &Snapshot{view: view, computed: tables, database: name(database), asker: user, settings: values, activity: activity,
 		objects: sync.OnceValue(func() *objects { return collect(view, tables, database) })}
 }
 
@@ -92,6 +92,9 @@ func (s *Snapshot) Scan(env *function.Env, scan *tree.Rel) (rows.Reader, error) 
 	r := findSystem(scan.Table.Schema, scan.Table.Name)
 	if r == nil {
 		return s.scanComputed(env, scan)
+	}
+	if r.holdsVerifiers() && !access.IsAdmin(s.view, s.asker) {
+		return nil, pgerr.New(pgerr.InsufficientPrivilege, "permission denied for %s %s", either(r.kind == viewKind, "view", "table"), r.table.Name)
 	}
 	list := r.rows(s, env)
 	result := rows.NewChunk(list.Len(), len(scan.Attrs))

@@ -138,13 +138,6 @@ func namespaceNamed(n qualifiedName) (oid, error) {
 	return 0, pgerr.New(pgerr.InvalidSchemaName, `schema "%s" does not exist`, n)
 }
 
-func (s *Snapshot) roleNamed(n qualifiedName) (oid, error) {
-	if n == (qualifiedName{name: s.user}) {
-		return ownerOID, nil
-	}
-	return 0, pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, n)
-}
-
 // ObjectName prints a regclass, or one of its kin.
 func (s *Snapshot) ObjectName(kind types.Kind, number uint32) (string, bool) {
 	switch id := oid(number); kind {
@@ -170,7 +163,9 @@ func (s *Snapshot) ObjectName(kind types.Kind, number uint32) (string, bool) {
 			}
 		}
 	case types.KindRegrole:
-		return quote(s.user), id == ownerOID
+		if r := s.roleByOID(id); r != nil {
+			return quote(r.Name), true
+		}
 	}
 	return "", false
 }

@@ -83,6 +83,7 @@ type database struct {
 // objects is everything in a database that has an OID of its own.
 type objects struct {
 	databases   []*database
+	users       []*role
 	relations   []*relation
 	constraints []*constraint
 
@@ -107,6 +108,11 @@ func collect(view *ledger.View, tables *computed.Set, db string) *objects {
 		d := &database{name: name(each)}
 		o.databases = append(o.databases, d)
 		o.claims.add(&d.oid, "database", each)
+	}
+	for _, u := range view.Users() {
+		r := &role{User: u}
+		o.users = append(o.users, r)
+		o.claims.add(&r.oid, "role", u.ID)
 	}
 	for _, r := range systemRelations {
 		o.add(&relation{oid: r.oid, in: r.in, name: name(r.table.Name), kind: r.kind}, r.table.Columns, "system "+r.table.Name)

@@ -10,7 +10,7 @@ func (r *relation) hasIndexes() bool { return r.table != nil && len(r.table.Inde
 
 func (s *Snapshot) pgClass(*function.Env) []pgClass {
 	return each(s.objects().relations, func(r *relation) pgClass {
-		row := pgClass{Oid: r.oid, Relname: r.name, Relnamespace: r.in.oid, Reltype: r.rowType, Relowner: ownerOID,
+		row := pgClass{Oid: r.oid, Relname: r.name, Relnamespace: r.in.oid, Reltype: r.rowType, Relowner: s.ownerOf(r).oid, Relacl: s.relationACL(r),
 			Relfilenode: r.oid, Reltuples: -1, Relhasindex: r.hasIndexes(), Relpersistence: 'p', Relkind: r.kind,
 			Relnatts: int16(len(r.columns)), Relispopulated: true, Relreplident: 'n'}
 		switch r.kind {
@@ -106,13 +106,13 @@ func (s *Snapshot) pgDepend(*function.Env) []pgDepend {
 
 func (s *Snapshot) pgTables(*function.Env) []pgTables {
 	return each(s.relationsOf(tableKind), func(r *relation) pgTables {
-		return pgTables{Schemaname: r.in.name, Tablename: r.name, Tableowner: s.user, Hasindexes: r.hasIndexes()}
+		return pgTables{Schemaname: r.in.name, Tablename: r.name, Tableowner: name(s.ownerOf(r).Name), Hasindexes: r.hasIndexes()}
 	})
 }
 
 func (s *Snapshot) pgViews(*function.Env) []pgViews {
 	return each(s.relationsOf(viewKind), func(r *relation) pgViews {
-		return pgViews{Schemaname: r.in.name, Viewname: r.name, Viewowner: s.user, Definition: s.viewDefinition(r)}
+		return pgViews{Schemaname: r.in.name, Viewname: r.name, Viewowner: name(s.ownerOf(r).Name), Definition: s.viewDefinition(r)}
 	})
 }
 

@@ -10,9 +10,8 @@ import (
 )
 
 const (
-	heapHandler    regproc = 3
-	btreeHandler   regproc = 330
-	hiddenPassword         = "********"
+	heapHandler  regproc = 3
+	btreeHandler regproc = 330
 )
 
 func (*Snapshot) pgNamespace(*function.Env) []pgNamespace {
@@ -24,20 +23,7 @@ func (s *Snapshot) pgDatabase(*function.Env) []pgDatabase {
 	ctype, _ := s.settings.Current().Get("lc_ctype")
 	return each(s.objects().databases, func(d *database) pgDatabase {
 		return pgDatabase{Oid: d.oid, Datname: d.name, Datdba: ownerOID, Encoding: utf8Encoding, Datlocprovider: 'c',
-			Datallowconn: true, Datconnlimit: -1, Dattablespace: defaultSpace, Datcollate: collate, Datctype: ctype}
-	})
-}
-
-// pgRoles has one role, the session's own, which owns everything.
-func (s *Snapshot) pgRoles(*function.Env) []pgRoles {
-	return []pgRoles{{Oid: ownerOID, Rolname: s.user, Rolsuper: true, Rolinherit: true, Rolcreaterole: true, Rolcreatedb: true,
-		Rolcanlogin: true, Rolreplication: true, Rolconnlimit: -1, Rolpassword: hiddenPassword, Rolbypassrls: true}}
-}
-
-func (s *Snapshot) pgUser(env *function.Env) []pgUser {
-	return each(s.pgRoles(env), func(r pgRoles) pgUser {
-		return pgUser{Usename: r.Rolname, Usesysid: r.Oid, Usecreatedb: r.Rolcreatedb, Usesuper: r.Rolsuper,
-			Userepl: r.Rolreplication, Usebypassrls: r.Rolbypassrls, Passwd: r.Rolpassword}
+			Datallowconn: true, Datconnlimit: -1, Dattablespace: defaultSpace, Datcollate: collate, Datctype: ctype, Datacl: s.databaseACL(d)}
 	})
 }
 

@@ -12,7 +12,7 @@ import (
 
 func (s *Snapshot) infoSchemata(*function.Env) []infoSchemata {
 	return each(namespaces, func(n namespace) infoSchemata {
-		return infoSchemata{CatalogName: s.database, SchemaName: n.name, SchemaOwner: s.user}
+		return infoSchemata{CatalogName: s.database, SchemaName: n.name, SchemaOwner: name(s.administrator().Name)}
 	})
 }
 
@@ -22,21 +22,21 @@ func (s *Snapshot) infoCharacterSets(*function.Env) []infoCharacterSets {
 }
 
 func (s *Snapshot) infoTables(*function.Env) []infoTables {
-	return each(s.relationsOf(tableKind, viewKind), func(r *relation) infoTables {
+	return each(s.accessible(tableKind, viewKind), func(r *relation) infoTables {
 		return infoTables{TableCatalog: s.database, TableSchema: r.in.name, TableName: r.name,
 			TableType: either[varchar](r.kind == viewKind, "VIEW", "BASE TABLE"), IsInsertableInto: r.table != nil}
 	})
 }
 
 func (s *Snapshot) infoViews(*function.Env) []infoViews {
-	return each(s.relationsOf(viewKind), func(r *relation) infoViews {
+	return each(s.accessible(viewKind), func(r *relation) infoViews {
 		return infoViews{TableCatalog: s.database, TableSchema: r.in.name, TableName: r.name,
 			ViewDefinition: varchar(s.viewDefinition(r)), CheckOption: "NONE"}
 	})
 }
 
 func (s *Snapshot) infoColumns(*function.Env) (list []infoColumns) {
-	for _, r := range s.relationsOf(tableKind, viewKind) {
+	for _, r := range s.accessible(tableKind, viewKind) {
 		for _, c := range r.columns {
 			row := infoColumns{TableCatalog: s.database, TableSchema: r.in.name, TableName: r.name, ColumnName: name(c.Name),
 				OrdinalPosition: int32(c.number), ColumnDefault: varchar(c.defaultText(s.printing(), false)), IsNullable: yesOrNo(!c.NotNull),

@@ -1,31 +1,51 @@
 package catalog
 
-import "tributary/dialect/function"
+import (
+	"slices"
 
-// The one role owns everything, and so has every privilege.
-var (
-	columnPrivileges = []varchar{"INSERT", "SELECT", "UPDATE", "REFERENCES"}
-	tablePrivileges  = []varchar{"INSERT", "SELECT", "UPDATE", "DELETE", "TRUNCATE", "REFERENCES", "TRIGGER"}
+	"tributary/dialect/function"
+	"tributary/gateway/access"
 )
 
-func (s *Snapshot) infoTablePrivileges(*function.Env) (list []infoTablePrivileges) {
-	for _, r := range s.relationsOf(tableKind, viewKind) {
-		for _, privilege := range tablePrivileges {
-			list = append(list, infoTablePrivileges{Grantor: s.user, Grantee: s.user, TableCatalog: s.database, TableSchema: r.in.name,
-				TableName: r.name, PrivilegeType: privilege, IsGrantable: true, WithHierarchy: privilege == "SELECT"})
-		}
-	}
-	return list
-}
+var columnPrivileges = []access.Privilege{access.Insert, access.Select, access.Update, access.References}
 
-func (s *Snapshot) infoColumnPrivileges(*function.Env) (list []infoColumnPrivileges) {
+// visibleGrants visits the privileges that the session gave or has, or all of them for an administrator.
+func (s *Snapshot) visibleGrants(withPublic bool, visit func(r *relation, grantor, grantee name, privilege access.Privilege)) {
 	for _, r := range s.relationsOf(tableKind, viewKind) {
-		for _, c := range r.columns {
-			for _, privilege := range columnPrivileges {
-				list = append(list, infoColumnPrivileges{Grantor: s.user, Grantee: s.user, TableCatalog: s.database, TableSchema: r.in.name,
-					TableName: r.name, ColumnName: name(c.Name), PrivilegeType: privilege, IsGrantable: true})
+		holders := s.holdersOf(r)
+		owner := holders[0]
+		for _, h := range holders {
+			if !access.IsAdmin(s.view, s.asker) && owner.ID != s.asker.ID && h.ID != s.asker.ID && (h.role != everyone || !withPublic) {
+				continue
+			}
+			for _, privilege := range h.privileges {
+				visit(r, name(owner.Name), name(either(h.role == everyone, "PUBLIC", h.Name)), privilege)
 			}
 		}
 	}
-	return list
+}
+
+func infoTableGrants(withPublic bool) func(*Snapshot, *function.Env) []infoTablePrivileges {
+	return func(s *Snapshot, _ *function.Env) (list []infoTablePrivileges) {
+		s.visibleGrants(withPublic, func(r *relation, grantor, grantee name, privilege access.Privilege) {
+			list = append(list, infoTablePrivileges{Grantor: grantor, Grantee: grantee, TableCatalog: s.database, TableSchema: r.in.name,
+				TableName: r.name, PrivilegeType: varchar(privilege), IsGrantable: grantor == grantee, WithHierarchy: privilege == access.Select})
+		})
+		return list
+	}
+}
+
+func infoColumnGrants(withPublic bool) func(*Snapshot, *function.Env) []infoColumnPrivileges {
+	return func(s *Snapshot, _ *function.Env) (list []infoColumnPrivileges) {
+		s.visibleGrants(withPublic, func(r *relation, grantor, grantee name, privilege access.Privilege) {
+			if !slices.Contains(columnPrivileges, privilege) {
+				return
+			}
+			for _, c := range r.columns {
+				list = append(list, infoColumnPrivileges{Grantor: grantor, Grantee: grantee, TableCatalog: s.database, TableSchema: r.in.name,
+					TableName: r.name, ColumnName: name(c.Name), PrivilegeType: varchar(privilege), IsGrantable: grantor == grantee})
+			}
+		})
+		return list
+	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/gateway/catalog"
+	"tributary/gateway/command"
 )
 
 // activity implements catalog.Activity. The catalogs are read whole before a
@@ -27,6 +28,7 @@ func (a activity) Statements() (list []catalog.Statement) {
 			if p.declaration != "" {
 				shown.Text, shown.FromSQL = p.declaration, true
 			}
+			shown.Text = command.Masked(shown.Text)
 			list = append(list, shown)
 		}
 	}
@@ -36,7 +38,7 @@ func (a activity) Statements() (list []catalog.Statement) {
 func (a activity) Cursors() (list []catalog.Cursor) {
 	for _, name := range slices.Sorted(maps.Keys(a.session.portals)) {
 		if p := a.session.portals[name]; name != "" {
-			list = append(list, catalog.Cursor{Name: name, Text: p.statement.text, Created: p.created,
+			list = append(list, catalog.Cursor{Name: name, Text: command.Masked(p.statement.text), Created: p.created,
 				Hold: p.hold, Binary: p.binary, Scroll: p.cursor != nil && p.cursor.scrolls})
 		}
 	}

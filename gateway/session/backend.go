@@ -136,10 +136,14 @@ func (i identity) Cancel(processID int32) (bool, error) {
 		return false, pgerr.From(context.Canceled)
 	}
 	b := i.gateway.backends.find(processID)
-	if b != nil {
-		b.connection.Cancel()
+	if b == nil {
+		return false, nil
 	}
-	return b != nil, nil
+	if err := i.maySignal(b, "cancel superuser query", "query is being canceled"); err != nil {
+		return false, err
+	}
+	b.connection.Cancel()
+	return true, nil
 }
 
 func (i identity) Terminate(ctx context.Context, processID int32, wait time.Duration) (bool, error) {
@@ -149,6 +153,9 @@ func (i identity) Terminate(ctx context.Context, processID int32, wait time.Dura
 	b := i.gateway.backends.find(processID)
 	if b == nil {
 		return false, nil
+	}
+	if err := i.maySignal(b, "terminate superuser process", "process is being terminated"); err != nil {
+		return false, err
 	}
 	b.connection.Terminate()
 	if processID == i.processID {

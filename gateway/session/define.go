@@ -3,6 +3,7 @@ package session
 import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
+	"tributary/gateway/access"
 	"tributary/ledger"
 	"tributary/planner/plan"
 	"tributary/planner/split"
@@ -40,9 +41,12 @@ func (x *execution) define(st *plan.Define) (tag string, err error) {
 		created = created.Clone()
 		created.Generation = view.NewGeneration(created)
 		x.tx.draft.add(step{change: view.PutTable(created), table: created.Generation})
+		for _, change := range access.Owning(view, x.identity.user, created) {
+			x.tx.draft.add(step{change: change, table: created.Generation})
+		}
 	}
 	for _, put := range st.PutViews {
-		x.tx.draft.add(step{change: view.PutView(put)})
+		x.putView(put)
 	}
 	x.against = x.view()
 	if err := x.against.Err(); err != nil || st.Fill == nil {

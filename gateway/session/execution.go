@@ -2,6 +2,7 @@ package session
 
 import (
 	"fmt"
+	"strings"
 
 	"tributary/dialect/eval"
 	"tributary/dialect/function"
@@ -9,6 +10,7 @@ import (
 	"tributary/dialect/rows"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
+	"tributary/gateway/access"
 	"tributary/ledger"
 	"tributary/planner/plan"
 )
@@ -26,7 +28,7 @@ type execution struct {
 	alone bool
 }
 
-func (x *execution) run(p *Prepared) (outcome, error) {
+func (x *execution) run(p *Prepared) (_ outcome, err error) {
 	p.runs++
 	switch {
 	case p.isCommand:
@@ -35,6 +37,12 @@ func (x *execution) run(p *Prepared) (outcome, error) {
 		return outcome{}, nil
 	}
 	x.against = p.view
+	if isAdministrative(p.bound.Statement) {
+		defer func() { x.gateway.Commands.Audit(x.identity.user, strings.TrimSpace(p.sql.Text), err) }()
+	}
+	if err := access.Check(x.against, x.identity.user, x.identity.database, p.bound); err != nil {
+		return outcome{}, err
+	}
 	switch st := p.bound.Statement.(type) {
 	case *plan.Select:
 		reader, err := x.query(st.Query)
@@ -70,6 +78,14 @@ func (x *execution) perform(statement plan.Statement) (tag string, err error) {
 		return "CREATE DATABASE", x.createDatabase(st)
 	case *plan.DropDatabase:
 		return "DROP DATABASE", x.dropDatabase(st)
+	case *plan.CreateRole:
+		return "CREATE ROLE", x.createRole(st)
+	case *plan.AlterRole:
+		return "ALTER ROLE", x.alterRole(st)
+	case *plan.DropRole:
+		return "DROP ROLE", x.dropRole(st)
+	case *plan.Grant:
+		return x.grant(st)
 	case *plan.Transaction:
 		return x.control(st)
 	case *plan.Set:

@@ -73,8 +73,11 @@ func (g *Gateway) Open(o Options) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !access.IsAdmin(g.View(), o.User) {
+		values.Demote()
+	}
 	b := &backend{connection: o.Connection, settings: values, ended: make(chan struct{}),
-		shown: catalog.Backend{ProcessID: o.ProcessID, Database: o.Database, User: o.User.Name, Started: g.Now().UnixMicro()}}
+		shown: catalog.Backend{ProcessID: o.ProcessID, Database: o.Database, User: o.User, Started: g.Now().UnixMicro()}}
 	return &Session{
 		backend: b, unlist: g.backends.add(b),
 		gateway: g, client: o.Client, depth: o.Depth, settings: values,

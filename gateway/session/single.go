@@ -171,7 +171,7 @@ func admitSingle(statement plan.Statement, confined bool) (changes bool, err err
 	case *plan.Explain:
 		_, writes := st.Statement.(*plan.Modify)
 		return writes && st.Analyze, nil
-	case *plan.Modify, *plan.CreateDatabase:
+	case *plan.Modify, *plan.CreateDatabase, *plan.CreateRole, *plan.AlterRole, *plan.DropRole, *plan.Grant:
 	case *plan.Truncate:
 		everywhere = st.RestartIdentity
 	case *plan.Define:

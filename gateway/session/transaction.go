@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"tributary/dialect/pgerr"
+	"tributary/gateway/access"
 	"tributary/gateway/fanout"
 	"tributary/gateway/settings"
 	"tributary/planner/bind"
@@ -23,6 +24,8 @@ var errFailed = pgerr.New(pgerr.InFailedSQLTransaction, "current transaction is 
 
 // transaction is all that has happened since the last commit or rollback.
 type transaction struct {
+	// blind says that it has written to a table that its user may not read.
+	blind bool
 	// explicit is set by BEGIN, and several while a Query of several statements runs.
 	explicit, several bool
 	failed            bool
@@ -105,6 +108,9 @@ func (s *Session) commit(ctx context.Context) error {
 
 // apply makes the transaction's effects last.
 func (s *Session) apply(ctx context.Context) error {
+	if err := access.RequireExisting(s.gateway.View(), s.identity.user); err != nil {
+		return err
+	}
 	if err := s.holdCursors(ctx); err != nil {
 		return err
 	}
@@ -124,6 +130,7 @@ func (s *Session) apply(ctx context.Context) error {
 	}
 	wrote := len(s.tx.writes.Clusters()) > 0
 	if err := s.tx.writes.Commit(ctx, s.tx.draft.dropped()...); err != nil {
+		err = s.tx.discreet(err)
 		if len(early) > 0 {
 			return fanout.PartlyApplied(err, "The definitions that the transaction's rows needed had been published, and they stay.")
 		}

@@ -84,13 +84,14 @@ func (x *execution) write(m *plan.Modify) (fanout.Written, error) {
 func (x *execution) runWrite(s *fanout.Statement, p *plan.Plan, o fanout.WriteOptions) (written fanout.Written, err error) {
 	x.asked = p.Clusters()
 	last := p.Fetches[len(p.Fetches)-1]
+	x.noteBlindWrite(last.Write.Table)
 	if last.Write.Kind == plan.Insert && len(last.Clusters) > 1 {
 		written, err = s.WriteDealt(p, o, placeByKey(s, last.Write.Table))
 	} else {
 		written, err = s.Write(p, o)
 	}
 	x.identity.numbers.note(last.Write, written.Drawn, err)
-	return written, err
+	return written, x.tx.discreet(err)
 }
 
 func (x *execution) truncate(st *plan.Truncate) error {

@@ -107,6 +107,9 @@ func New(user string, asked map[string]string, isCluster func(name string) bool)
 	return s, nil
 }
 
+// Demote shows that the user is no administrator. It must come before any other use of s.
+func (s *Settings) Demote() { s.start.changed["is_superuser"] = "off" }
+
 // Current is the values in force.
 func (s *Settings) Current() *Values { return s.Mark().current }
 

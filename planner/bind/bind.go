@@ -62,6 +62,9 @@ type binder struct {
 	// keepViews leaves views unexpanded, for a tree that is to be stored.
 	keepViews bool
 	viewUses  int
+	// views and fromViews become those of the plan.Bound.
+	views     []*schema.View
+	fromViews map[*tree.TableRef]bool
 	// named holds, while a view is created, what the name at each place in its text stands for.
 	named map[int32]relation
 	outer outermost
@@ -69,7 +72,7 @@ type binder struct {
 
 func newBinder(c Context, s *parse.Statement) *binder {
 	return &binder{Context: c, source: s, ids: &tree.IDs{}, inferred: tree.ColumnSet{},
-		origins: map[tree.ColumnID]plan.Origin{}, subqueryNames: map[*pg.SubLink]string{}}
+		origins: map[tree.ColumnID]plan.Origin{}, subqueryNames: map[*pg.SubLink]string{}, fromViews: map[*tree.TableRef]bool{}}
 }
 
 // Bind resolves one statement.
@@ -85,7 +88,7 @@ func Bind(s *parse.Statement, c Context) (bound *plan.Bound, err error) {
 			fail(nowhere, pgerr.IndeterminateDatatype, "could not determine data type of parameter $%d", i+1)
 		}
 	}
-	bound = &plan.Bound{Statement: statement, Params: b.Params}
+	bound = &plan.Bound{Statement: statement, Params: b.Params, Views: b.views, FromViews: b.fromViews}
 	if result := resultOf(statement); result != nil {
 		bound.Columns, bound.Origins = b.declaredFields(result.Output()), b.originsOf(result.Output())
 		b.applyLabels(bound)
@@ -174,6 +177,9 @@ func (b *binder) statement(node *pg.Node) plan.Statement {
 		return b.explain(n.ExplainStmt)
 	}
 	if s := b.definition(node); s != nil {
+		return s
+	}
+	if s := b.rights(node); s != nil {
 		return s
 	}
 	if s := b.sessionStatement(node); s != nil {

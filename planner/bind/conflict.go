@@ -15,7 +15,7 @@ func (s *scope) onConflict(n *pg.OnConflictClause, t *schema.Table, target *pg.R
 	if n == nil {
 		return nil
 	}
-	conflict := &plan.Conflict{Keys: arbiters(n.Infer, t)}
+	conflict := &plan.Conflict{Keys: arbiters(n.Infer, t), Named: n.Infer != nil}
 	if predicate := n.Infer.GetWhereClause(); predicate != nil {
 		// No key is partial, so every key suits it. It only has to be valid.
 		src, _ := s.rowSource(targetName(target), t)

@@ -78,6 +78,7 @@ func (b *binder) dropDependents(define *plan.Define, object string, behavior pg.
 				WithDetail("view %s depends on %s", v.Name, object).WithHint("Use DROP ... CASCADE to drop the dependent objects too."))
 		}
 		define.DropViews = append(define.DropViews, v)
+		define.Cascaded++
 		define.Notices = append(define.Notices, pgerr.New(pgerr.SuccessfulCompletion, "drop cascades to view %s", v.Name))
 		b.dropDependents(define, "view "+v.Name, behavior, readsView(v))
 	}

@@ -87,6 +87,20 @@ func (b *binder) readView(v *schema.View) *tree.Rel {
 	if b.keepViews {
 		return b.scan(&tree.TableRef{Database: v.Database, Name: v.Name}, viewColumns(v))
 	}
+	b.views = appendNew(b.views, v)
+	// Each scan gets a reference of its own, by which it is told from one that the statement makes itself.
+	return b.expandView(v).Rewrite(func(r *tree.Rel) *tree.Rel {
+		if r.Op != tree.Scan {
+			return r
+		}
+		scan := *r
+		scan.Table = new(*r.Table)
+		b.fromViews[scan.Table] = true
+		return &scan
+	})
+}
+
+func (b *binder) expandView(v *schema.View) *tree.Rel {
 	if b.viewUses++; b.viewUses > maxViewUses {
 		fail(nowhere, pgerr.InvalidObjectDefinition, `view "%s" reads itself, or too many other views`, v.Name)
 	}
@@ -98,7 +112,7 @@ func (b *binder) readView(v *schema.View) *tree.Rel {
 		if inner == nil {
 			fail(nowhere, pgerr.UndefinedTable, `view "%s" reads "%s", which does not exist`, v.Name, r.Table.Name)
 		}
-		query := b.readView(inner)
+		query := b.expandView(inner)
 		columns := make([]tree.Column, len(r.Attrs))
 		for i, attr := range r.Attrs {
 			position, _ := strconv.Atoi(string(attr.ID))

@@ -15,6 +15,10 @@ type Bound struct {
 	Columns []types.Field
 	// Origins has an element for each column.
 	Origins []Origin
+	// Views lists the views that the statement itself names and has replaced by their queries.
+	// FromViews holds the tables of the scans that came in with those.
+	Views     []*schema.View
+	FromViews map[*tree.TableRef]bool
 }
 
 // Origin is the column of a table or a view that a result's column repeats. It is zero for a computed one.
@@ -24,7 +28,7 @@ type Origin struct {
 	Number int16
 }
 
-// Statement is one of the types below, or of those in session.go.
+// Statement is one of the types below, or of those in session.go and rights.go.
 type Statement interface{ statement() }
 
 // Select is a query.
@@ -87,6 +91,8 @@ type Define struct {
 	DropTables []*schema.Table
 	PutViews   []*schema.View
 	DropViews  []*schema.View
+	// Cascaded counts the last of DropViews, which go only because they depend on something else that does.
+	Cascaded int
 
 	// Fill gives the rows of CREATE TABLE AS, one column for each of Create's.
 	Fill *tree.Rel

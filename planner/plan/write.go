@@ -39,6 +39,8 @@ type Write struct {
 type Conflict struct {
 	// Keys names the unique indexes on which a clash is no error.
 	Keys []string `json:"keys"`
+	// Named says that the statement chose them.
+	Named bool `json:"named,omitempty"`
 	// Existing and Excluded are the stored row and the proposed one, as Update and Where read them.
 	Existing []tree.Column `json:"existing,omitempty"`
 	Excluded []tree.Column `json:"excluded,omitempty"`

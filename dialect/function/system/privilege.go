@@ -10,8 +10,7 @@ import (
 	"tributary/dialect/types"
 )
 
-// inquiry is a function that asks whether a role has a privilege. The one role has them all,
-// so what is left to find out is whether the question names things that exist.
+// inquiry is a function that asks whether a role has a privilege.
 type inquiry struct {
 	name string
 	// kind is the sort of object. It is empty for a database, which has no kin of regclass.
@@ -58,16 +57,18 @@ func privileges() (list []*function.Function) {
 // answer makes the function whose object is argument at, after the role if there is one.
 func (q inquiry) answer(at int) function.Eval {
 	return func(c *function.Call, args []types.Value) (types.Value, error) {
-		isRole := true
+		question := function.Inquiry{Kind: q.kind, Database: args[at].Str()}
 		if at > 0 {
-			var err error
-			if _, isRole, err = find(c, types.KindRegrole, c.Args[0], args[0]); err != nil {
+			role, err := q.role(c, args[0])
+			if err != nil {
 				return types.Null, err
 			}
+			question.Role = &role
 		}
 		oid, exists, err := find(c, q.kind, c.Args[at], args[at])
-		if err == nil {
-			err = q.checkPrivileges(args[len(args)-1].Str())
+		var questions []function.Inquiry
+		if question.Object = oid; err == nil {
+			questions, err = q.forEachPrivilege(question, args[len(args)-1].Str())
 		}
 		switch {
 		case q.columns == nil || !exists || err != nil:
@@ -80,8 +81,17 @@ func (q inquiry) answer(at int) function.Eval {
 		if err != nil || !exists {
 			return types.Null, err
 		}
-		return types.NewBool(isRole), nil
+		return types.NewBool(slices.ContainsFunc(questions, c.Session.Allows)), nil
 	}
+}
+
+// role gives 0 for PUBLIC.
+func (q inquiry) role(c *function.Call, v types.Value) (uint32, error) {
+	if c.Args[0].IsString() && v.Str() == "public" && q.kind != types.KindRegrole {
+		return 0, nil
+	}
+	oid, _, err := find(c, types.KindRegrole, c.Args[0], v)
+	return oid, err
 }
 
 // find is identify for arguments in which only relations, types and functions are written as in SQL.
@@ -92,7 +102,7 @@ func find(c *function.Call, kind types.Kind, t types.Type, v types.Value) (oid u
 		if !exists && t.IsString() {
 			err = pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, v.Str())
 		}
-		return 0, exists, err
+		return oidOf(v), exists, err
 	case t.IsString() && (kind == types.KindRegrole || kind == types.KindRegnamespace):
 		v = types.NewStr(identifier.Quote(v.Str()))
 	case t.IsString() && kind == types.KindRegproc:
@@ -101,13 +111,15 @@ func find(c *function.Call, kind types.Kind, t types.Type, v types.Value) (oid u
 	return identify(c, kind, t, v)
 }
 
-func (q inquiry) checkPrivileges(list string) error {
+func (q inquiry) forEachPrivilege(question function.Inquiry, list string) (questions []function.Inquiry, err error) {
 	for asked := range strings.SplitSeq(list, ",") {
 		asked = strings.TrimSpace(asked)
 		privilege := strings.TrimSuffix(strings.TrimSuffix(strings.ToUpper(asked), " WITH GRANT OPTION"), " WITH ADMIN OPTION")
 		if !slices.Contains(strings.Fields(q.privileges), privilege) {
-			return pgerr.New(pgerr.InvalidParameterValue, `unrecognized privilege type: "%s"`, asked)
+			return nil, pgerr.New(pgerr.InvalidParameterValue, `unrecognized privilege type: "%s"`, asked)
 		}
+		question.Privilege, question.Grantable = privilege, len(privilege) < len(asked)
+		questions = append(questions, question)
 	}
-	return nil
+	return questions, nil
 }

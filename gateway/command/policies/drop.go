@@ -50,6 +50,8 @@ func (d dropping) check(p ledger.Policy) error {
 		return d.checkEmpty(p, of.Cluster)
 	case p.Type == "database":
 		return needed(p, "The database's tables depend on it.", "Use DROP DATABASE.")
+	case p.Type == "user", p.Type == "grant":
+		return needed(p, "Permissions depend on it.", "Use DROP USER or REVOKE.")
 	case of.View != nil:
 		return needed(p, "It defines a view.", "Use DROP VIEW.")
 	}

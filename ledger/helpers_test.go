@@ -129,7 +129,10 @@ func describe(v *View) string {
 
 // definitions is the part of describe that says what there is.
 func definitions(v *View) string {
-	all := map[string]any{"nodes": v.Nodes(), "masters": v.Masters()}
+	all := map[string]any{"nodes": v.Nodes(), "masters": v.Masters(), "users": v.Users()}
+	for g := range v.grants {
+		all["grant "+asJSON(g)] = v.Granted(g)
+	}
 	for _, db := range v.Databases() {
 		all["database "+db] = []any{v.Tables(db), v.Views(db), v.PartitionRules(db), newTable(v, db, "a").Generation}
 	}

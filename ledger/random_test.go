@@ -12,7 +12,9 @@ func pick[T any](r *rand.Rand, items ...T) T { return items[r.IntN(len(items))] 
 func randomChange(r *rand.Rand, s *site) Change {
 	v, db, name := s.View(), pick(r, "postgres", "postgres", "d"), pick(r, "a", "b", "c", "e")
 	policies := v.Policies(AnyType)
-	switch n := r.IntN(24); {
+	switch n := r.IntN(30); {
+	case n >= 24:
+		return randomRightsChange(r, v, db, name)
 	case n == 0 && v.HasDatabase("d"):
 		return DropDatabase("d")
 	case n < 3 && !v.HasDatabase("d"):
@@ -31,6 +33,26 @@ func randomChange(r *rand.Rand, s *site) Change {
 		return v.PutTable(newTable(v, db, name, "id int4", pick(r, "x int4", "x int4", "x text")))
 	}
 	return randomTableChange(r, s, v.Table(db, name).Clone())
+}
+
+func randomRightsChange(r *rand.Rand, v *View, db, table string) Change {
+	name := pick(r, "ann", "bob")
+	u, exists := v.User(name)
+	grant := Grant{User: pick(r, u.ID, u.ID, Public), Privilege: "SELECT", Object: v.DatabaseObject(db)}
+	if t := v.Table(db, table); t != nil && r.IntN(2) == 0 {
+		grant.Object = v.TableObject(t)
+	}
+	switch n := r.IntN(10); {
+	case !exists:
+		return CreateUser(User{ID: fmt.Sprint(r.Uint64()), Name: name})
+	case n == 0:
+		return DropUser(u)
+	case n < 4:
+		return v.AlterUser(User{u.ID, name, pick(r, u.Verifier, "x", "y"), r.IntN(2) == 0, r.IntN(2) == 0})
+	case n < 6:
+		return RevokeGrant(grant)
+	}
+	return PutGrant(grant)
 }
 
 func randomTableChange(r *rand.Rand, s *site, t *schema.Table) Change {

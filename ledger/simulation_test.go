@@ -110,7 +110,8 @@ func (w *world) run() {
 func (w *world) publish(s *site) {
 	err := s.Publish(randomChange(w.r, s), randomChange(w.r, s))
 	if err != nil && !pgerr.Is(err, pgerr.DuplicateTable) && !pgerr.Is(err, pgerr.SerializationFailure) &&
-		!pgerr.Is(err, pgerr.DuplicateDatabase) && !pgerr.Is(err, pgerr.InvalidCatalogName) {
+		!pgerr.Is(err, pgerr.DuplicateDatabase) && !pgerr.Is(err, pgerr.InvalidCatalogName) &&
+		!pgerr.Is(err, pgerr.DuplicateObject) && !pgerr.Is(err, pgerr.ReservedName) {
 		w.t.Fatal(err)
 	}
 }

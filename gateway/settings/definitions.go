@@ -61,6 +61,7 @@ var definitions = []*definition{
 	{name: "lock_timeout", initial: "0", read: lockTimeout, description: "Has no effect: transactions hold no locks."},
 	{name: "max_identifier_length", initial: "63", description: "The most bytes in a name."},
 	{name: "max_index_keys", initial: "32", description: "The most columns in an index."},
+	{name: "password_encryption", initial: "scram-sha-256", read: choice([]string{"scram-sha-256"}, "md5"), description: "How passwords are kept."},
 	{name: "role", initial: "none", read: noRole, description: "A session takes on no other role."},
 	{name: "row_security", initial: on, read: anyBool, description: "Has no effect: there are no row policies."},
 	{name: "search_path", initial: `"$user", public`, read: searchPath, list: listOfNames, description: "The schemas in which names are looked up."},

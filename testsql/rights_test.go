@@ -110,7 +110,7 @@ func compareRights(t *testing.T, ours, postgres *company) {
 // ownRights tries what PostgreSQL does not have, or has otherwise. Rights are changed at one node and used at another.
 func ownRights(t *testing.T, here, there *company) {
 	here.expect("admin", "create user cy password 'cy'; create user di password 'di'; create table old (n int)", "CREATE TABLE")
-	here.expect("admin", "grant select, insert on database plant to cy; create table new (n int)", "CREATE TABLE")
+	here.expect("admin", "grant select, insert on database plant to cy; create table new (n int not null)", "CREATE TABLE")
 	there.expect("cy", "insert into new values (1); select * from old union all select * from new", "SELECT 1\n[1]")
 	there.expect("cy", "delete from new", "42501")
 	there.expect("cy", "select datacl from pg_database where datname = 'plant'", "SELECT 1\n[{=Tc/admin,admin=CTc/admin,cy=ar/admin}]")
@@ -120,6 +120,9 @@ func ownRights(t *testing.T, here, there *company) {
 	}
 
 	here.expect("admin", "grant update, delete on new to di", "GRANT")
+	if refusal := there.ask("di", "update new set n = null"); !strings.HasPrefix(refusal, "23502") || strings.Contains(refusal, "Failing row") {
+		t.Errorf("a user without SELECT must be refused, and not shown the row: %s", refusal)
+	}
 	there.expect("di", "delete from new where _cluster = 'a'", "42501")
 	there.expect("di", "update new set n = 1 returning _node", "42501")
 
@@ -153,6 +156,8 @@ func ownRights(t *testing.T, here, there *company) {
 	logsIn("cy", true)
 	here.expect("admin", "alter user di nologin", "ALTER ROLE")
 	logsIn("cy", false)
+	here.expect("admin", `run client () sql plant "alter user di superuser"`, "")
+	there.expect("di", "drop user admin", "2BP01")
 	if all := here.ask("admin", "blockchain get *"); strings.Contains(all, "SCRAM") || !strings.Contains(all, `"di"`) {
 		t.Errorf("the policies must list users, and no verifier: %s", all)
 	}

@@ -3,6 +3,7 @@ package system
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"tributary/dialect/function"
 	"tributary/dialect/pgerr"
@@ -75,8 +76,11 @@ func formatType(c *function.Call, args []types.Value) (types.Value, error) {
 }
 
 func userByID(c *function.Call, args []types.Value) (types.Value, error) {
-	if _, ok := c.Session.ObjectName(types.KindRegrole, oidOf(args[0])); ok {
-		return types.NewStr(c.Session.User()), nil
+	if name, ok := c.Session.ObjectName(types.KindRegrole, oidOf(args[0])); ok {
+		if inner, quoted := strings.CutPrefix(name, `"`); quoted {
+			name = strings.ReplaceAll(inner[:len(inner)-1], `""`, `"`)
+		}
+		return types.NewStr(name), nil
 	}
 	return types.NewStr(fmt.Sprintf("unknown (OID=%d)", args[0].Int())), nil
 }

@@ -94,7 +94,10 @@ func appendBinaryArray(dst []byte, element Type, v Value) []byte {
 // DecodeBinary reads the wire protocol's binary format, and applies t's modifiers as an
 // assignment does. The value does not share data's memory.
 func DecodeBinary(t Type, data []byte, c Context) (Value, error) {
-	if t = t.AsArray(); t.Array {
+	if t.IsVector() {
+		return decodeBinaryVector(t, data, c)
+	}
+	if t.Array {
 		return decodeBinaryArray(t.Element(), data, c)
 	}
 	v, err := decodeBare(t, data, c)
@@ -166,6 +169,18 @@ func decodeFixed(t Type, data []byte) (Value, error) {
 		return Null, noInput(t)
 	}
 	return NewInt(int64(binary.BigEndian.Uint32(data))), nil
+}
+
+// decodeBinaryVector takes only an array of one dimension that counts from 0 and has no NULL.
+func decodeBinaryVector(t Type, data []byte, c Context) (Value, error) {
+	v, err := decodeBinaryArray(t.AsArray().Element(), data, c)
+	if err != nil {
+		return Null, err
+	}
+	if elements := v.Elements(); v != NewVector(elements) || slices.Contains(elements, Null) {
+		return Null, pgerr.New(pgerr.InvalidBinaryRepresentation, "invalid %s data", t.Kind)
+	}
+	return v, nil
 }
 
 func decodeBinaryArray(element Type, data []byte, c Context) (Value, error) {

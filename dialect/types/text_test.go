@@ -200,6 +200,23 @@ func TestBinaryAsPostgres(t *testing.T) {
 	}
 }
 
+func TestOnlySomeArraysAreVectors(t *testing.T) {
+	oracle, c := functiontest.NewOracle(t, "UTC"), types.Context{}
+	var read comparison
+	for _, typ := range []types.Type{types.Int2Vector, types.OIDVector} {
+		for _, text := range []string{"[0:1]={1,2}", "{1,2}", "[0:1]={1,NULL}", "[0:0][0:0]={{1}}"} {
+			array, err := types.Parse(typ.AsArray(), text, c)
+			if err != nil {
+				t.Fatal(err)
+			}
+			data := types.AppendBinary(nil, typ.AsArray(), array)
+			v, err := types.DecodeBinary(typ, data, c)
+			read.add(query{SQL: "select $1", Types: []types.Type{typ}, Args: []string{string(data)}, BinaryArgs: true}, functiontest.OutcomeOf(typ, v, err, c))
+		}
+	}
+	read.check(t, oracle, outcome.Agrees)
+}
+
 func BenchmarkParse(b *testing.B) {
 	for typ, text := range map[*types.Type]string{
 		&types.Int8: "1234567890", &types.Float8: "58.1317132304976", &types.Numeric: "1234.56",

@@ -2,6 +2,7 @@ package pgwire
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 
@@ -19,13 +20,22 @@ func copyFormats(isBinary bool, columns int) (overall byte, each []uint16) {
 func (c *conn) CopyIn(ctx context.Context, isBinary bool, columns int) (io.Reader, error) {
 	if c.synced {
 		// The client expects no answer to that Sync, however soon the COPY fails.
-		if next := c.in.next(ctx); next.err != nil {
+		if next := c.nextInCopy(ctx); next.err != nil {
 			return nil, next.err
 		}
 	}
 	overall, each := copyFormats(isBinary, columns)
 	c.out.send(&pgproto3.CopyInResponse{OverallFormat: overall, ColumnFormatCodes: each})
 	return &copyReader{ctx: ctx, conn: c}, c.out.flush()
+}
+
+// nextInCopy takes a message in the middle of a statement. No other follows a malformed one, so that must end the connection.
+func (c *conn) nextInCopy(ctx context.Context) received {
+	next := c.in.next(ctx)
+	if next.err != nil && !errors.Is(next.err, context.Cause(ctx)) {
+		c.broken = next.err
+	}
+	return next
 }
 
 // copyReader joins CopyData messages into a stream.
@@ -49,11 +59,8 @@ func (r *copyReader) Read(p []byte) (int, error) {
 }
 
 func (r *copyReader) next() ([]byte, error) {
-	next := r.conn.in.next(r.ctx)
+	next := r.conn.nextInCopy(r.ctx)
 	if next.err != nil {
-		if pgerr.Is(next.err, pgerr.ProtocolViolation) {
-			r.conn.broken = next.err
-		}
 		return nil, next.err
 	}
 	switch m := next.message.(type) {

@@ -5,7 +5,7 @@ GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lin
 # The packages whose goroutines share state. SQLite under the race detector is too slow for every test.
 CONCURRENT = ./gossip/... ./internal/peer/... ./internal/secret ./internal/spool/... ./internal/node/... ./gateway/pgwire/... ./gateway/session/... ./operator ./operator/columnar
 
-.PHONY: build demo test fuzz chaos bench race lint clean
+.PHONY: build demo test fuzz fuzz-inputs chaos bench race lint clean
 
 build:
 	$(GO) build -o bin/tributary ./cmd/tributary
@@ -21,11 +21,20 @@ FIRST ?= 0
 QUERIES ?= 20000
 SIMULATIONS ?= 50
 
-fuzz:
+fuzz: fuzz-inputs
 	$(GO) test ./ledger -count 1 -timeout 0 -run Simulated -seed $(SEED) -seeds $(SIMULATIONS)
-	$(GO) test ./operator/batch -run Decode -fuzz Decode -fuzztime 30s
 	$(GO) test ./operator/database -count 1 -timeout 0 -run Simulated -seed $(SEED) -seeds $(SIMULATIONS)
 	$(GO) test ./testsql/generate -v -count 1 -timeout 0 -run AgainstPostgres -seed $(SEED) -first $(FIRST) -queries $(QUERIES) $(FUZZFLAGS)
+
+FUZZERS ?= Command Bring Mapping Inference Value Copy Wire Peer Decode Binder
+FUZZTIME ?= 30s
+
+# Go's engine runs one fuzzer at a time. Left to itself it spends up to a minute shrinking each new input.
+fuzz-inputs:
+	for name in $(FUZZERS); do \
+		case $$name in Decode) package=./operator/batch;; *) package=./testsql/fuzz;; esac; \
+		$(GO) test $$package -run '^$$' -fuzz "^Fuzz$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x || exit; \
+	done
 
 KILLS ?= 30
 FAULTS ?= 200

@@ -45,6 +45,9 @@ func (n *Node) commands() *command.Registry {
 	return r
 }
 
+// Registry reads and runs commands as the node's doors do.
+func (n *Node) Registry() *command.Registry { return n.commands() }
+
 // Commands is a registry to list and describe. Its commands cannot be run.
 func Commands() *command.Registry { return new(Node).commands() }
 

@@ -146,22 +146,6 @@ func TestBadValues(t *testing.T) {
 	}
 }
 
-func FuzzQuery(f *testing.F) {
-	f.Add(`(a, b) where ([a][0] == "x" or b contains y) and c > 1 bring.table.sort(0) [a]:[b] [*]`, message)
-	f.Fuzz(func(t *testing.T, text, value string) {
-		q, err := ParseQuery(text, nil)
-		v, bad := Parse([]byte(value))
-		if err != nil || bad != nil {
-			return
-		}
-		q.Where.Holds(v)
-		spelt := q.Bring.Text(q.Bring.Rows(append([]Value{v}, policies...)))
-		if _, err := Parse([]byte(spelt)); q.Bring.Format() != Text && pgerr.Is(err, pgerr.InvalidTextRepresentation) {
-			t.Errorf("%s is not JSON", spelt)
-		}
-	})
-}
-
 func BenchmarkBring(b *testing.B) {
 	bring, _ := ParseBring("bring [readings][1][v]", nil)
 	text := []byte(message)

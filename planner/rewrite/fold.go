@@ -110,11 +110,15 @@ func (f *Folder) computed(e *tree.Expr) *tree.Expr {
 	if entry := builtin.Lookup(e.Func); entry != nil && entry.Eval == nil || !builtin.Repeatable(e) {
 		return e
 	}
+	volatility := builtin.OwnVolatility(e)
+	if volatility == function.Local && f.Env.Session == nil {
+		return e
+	}
 	v, err := eval.Constant(e, f.Env)
 	if err == nil {
 		return tree.Const(e.Type, v)
 	}
-	if builtin.OwnVolatility(e) == function.Immutable {
+	if volatility == function.Immutable {
 		f.fail(err)
 	}
 	return e

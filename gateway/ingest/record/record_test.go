@@ -1,7 +1,6 @@
 package record
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -66,19 +65,4 @@ func TestABlockMayEndAnywhere(t *testing.T) {
 			t.Fatalf("after %d bytes: %s", pad, got)
 		}
 	}
-}
-
-func FuzzRecordsAreJSON(f *testing.F) {
-	f.Add(`{"a":[1.5,"\n"],"b":{}}` + "\n" + `{"a":"\x"}`)
-	f.Fuzz(func(t *testing.T, body string) {
-		err := Each(strings.NewReader(body), func(r *Record) error {
-			if r.Err == nil && !json.Valid([]byte(r.Text)) {
-				t.Errorf("%q passes for a record", r.Text)
-			}
-			return nil
-		})
-		if err != nil && json.Valid([]byte(body)) {
-			t.Errorf("valid JSON gives %v", err)
-		}
-	})
 }

@@ -43,6 +43,12 @@ func (c *cluster) connect(database string) *client.Conn {
 	return client.Connect(c.T, nodetest.URL(c.front, database))
 }
 
+// newUser connects to the database plant as a user who has no privileges.
+func (c *cluster) newUser(name string) *client.Conn {
+	c.sql.Must("create user " + name + " password 'pw'")
+	return client.Connect(c.T, strings.Replace(nodetest.URL(c.front, "plant"), "admin@", name+":pw@", 1))
+}
+
 // replica is an operator, with a connection to it while it runs.
 type replica struct {
 	*client.Conn

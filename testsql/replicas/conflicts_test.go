@@ -22,6 +22,10 @@ func TestKeysThatCollideEndTheSameEverywhere(t *testing.T) {
 
 	const listed = "select cluster, database, table_name, key_name, key, loser->'tag', loser->>'note' <> winner->>'note' from tributary.conflicts order by key"
 	gives(t, c.sql, listed, `north|plant|t|t_pkey|{"n": 1}|null|t north|plant|t|t_pkey|{"n": 2}|null|t`)
+	kim := c.newUser("kim")
+	is(t, kim.Must("select count(*) from tributary.conflicts"), "0")
+	c.sql.Must("grant select on t to kim")
+	is(t, kim.Must("select count(*) from tributary.conflicts"), "2")
 	loser := text(c.sql.Must("select loser->>'note' from tributary.conflicts limit 1"))
 	c.sql.Must("delete from t where n = 1")
 	a.holds("select note from t where n = 1", loser)

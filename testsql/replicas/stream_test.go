@@ -81,6 +81,7 @@ func TestAcknowledgementByReplicas(t *testing.T) {
 	a.Must(fill(10, 12))
 	is(t, a.own(count), "10")
 	is(t, c.sql.Must(link("lag_batches, lag_rows, lag_seconds > 0, last_error is not null", "a", "b")), "1|3|t|t")
+	is(t, c.newUser("kim").Must(link("lag_batches, last_error is null", "a", "b")), "1|t")
 	is(t, c.sql.Must("select count(*) from t"), "10")
 	if got := text(a.Must("test cluster data")); !strings.HasPrefix(got, "plant|t|b|unreachable|10|NULL") {
 		t.Errorf("test cluster data gave %s", got)

@@ -17,7 +17,7 @@ import (
 
 var (
 	parts      = flag.String("parts", strings.Join(Parts, ","), "what to measure after the load")
-	systems    = flag.String("systems", strings.Join(Systems, ","), "what to load and compare")
+	systems    = flag.String("systems", strings.Join([]string{postgres, tributary, foreign, pgStores}, ","), "what to load and compare")
 	seed       = flag.Uint64("seed", rand.Uint64N(1e6), "chooses the data, and the queries' hosts and times")
 	hours      = flag.Int("hours", 72, "length of the data set")
 	repeats    = flag.Int("repeats", 5, "usual number of timed runs of a query")

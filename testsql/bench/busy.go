@@ -22,7 +22,7 @@ func (r *run) measureThroughput() {
 	r.heading(fmt.Sprintf("Small queries from %d connections", connections))
 	r.header("System", "Queries/s")
 	for _, s := range r.systems {
-		if s.name != postgres && s.name != tributary {
+		if s.name != postgres && s.name != tributary && s.name != clearText {
 			continue
 		}
 		rate := r.throughput(s)

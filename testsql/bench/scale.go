@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"tributary/testsql/process"
 )
 
 // sameWithin is the ratio up to which two measurements count as the same.
@@ -43,7 +45,7 @@ func (r *run) growNetwork() {
 	r.heading("From 2 to 32 operators")
 	r.header("Operators", "Rows", "Groups", "Query node's bytes", "For each operator", "All of loopback", "Time, ms")
 	for _, operators := range []int{2, 8, 32} {
-		s := r.startNetwork(make([]*server, operators))
+		s := r.startNetwork(process.Secret, make([]*server, operators))
 		s.name = fmt.Sprint(operators, " operators")
 		wire := map[question]int64{}
 		for stage, data := range stages {

@@ -18,10 +18,12 @@ const (
 	tributary = "tributary"
 	foreign   = "postgres_fdw"
 	pgStores  = "tributary-pg"
+	// clearText has no secret, and runs only if it is asked for.
+	clearText = "tributary-clear"
 )
 
 // Systems lists what a run can compare. The first one that runs gives the expected answers.
-var Systems = []string{postgres, tributary, foreign, pgStores}
+var Systems = []string{postgres, tributary, foreign, pgStores, clearText}
 
 const database = "bench"
 
@@ -61,11 +63,13 @@ func (r *run) start(name string) (s *system) {
 	case postgres:
 		s = r.startPostgres()
 	case tributary:
-		s = r.startNetwork(make([]*server, 2))
+		s = r.startNetwork(process.Secret, make([]*server, 2))
+	case clearText:
+		s = r.startNetwork("", make([]*server, 2))
 	case foreign:
 		s = r.startForeign()
 	case pgStores:
-		s = r.startNetwork([]*server{r.startServer("1GB"), r.startServer("1GB")})
+		s = r.startNetwork(process.Secret, []*server{r.startServer("1GB"), r.startServer("1GB")})
 	}
 	s.name = name
 	return s
@@ -123,8 +127,9 @@ func (r *run) startForeign() *system {
 }
 
 // startNetwork starts a query node and an operator for each store. A nil store is SQLite.
-func (r *run) startNetwork(stores []*server) *system {
+func (r *run) startNetwork(secret string, stores []*server) *system {
 	query := process.New(r.t, "query", "--role", "query")
+	query.Secret = secret
 	query.Start()
 	s := r.createDatabase(query.URL)
 	s.nodes = []*process.Node{query}
@@ -134,6 +139,7 @@ func (r *run) startNetwork(stores []*server) *system {
 			operator.Flags = append(operator.Flags, "--store", store.URL("postgres"))
 			s.servers = append(s.servers, store)
 		}
+		operator.Secret = secret
 		operator.Start()
 		s.nodes = append(s.nodes, operator)
 	}

@@ -5,7 +5,7 @@ GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lin
 # The packages whose goroutines share state. SQLite under the race detector is too slow for every test.
 CONCURRENT = ./gossip/... ./internal/peer/... ./internal/secret ./internal/spool/... ./internal/node/... ./gateway/pgwire/... ./gateway/session/... ./operator ./operator/columnar
 
-.PHONY: build demo test fuzz fuzz-inputs chaos bench race lint clean
+.PHONY: build demo test fuzz fuzz-inputs chaos soak limits bench race lint clean
 
 build:
 	$(GO) build -o bin/tributary ./cmd/tributary
@@ -42,6 +42,14 @@ FAULTS ?= 200
 chaos:
 	$(GO) test ./testsql/faults -v -count 1 -timeout 0 -run KillsUnderPuts -kills $(KILLS)
 	$(GO) test ./testsql/chaos -v -count 1 -timeout 0 -faults $(FAULTS) -seed $(SEED)
+
+SOAK ?= 10m
+
+soak:
+	$(GO) test ./testsql/limits -v -count 1 -timeout 0 -run Soak -soak $(SOAK)
+
+limits:
+	$(GO) test ./testsql/limits -v -count 1 -timeout 0 -skip Soak -slow
 
 bench:
 	$(GO) test ./testsql/bench -run '^$$' -bench 'Spread|Put|Failover|Lag|Network' -benchtime 1x -timeout 0 $(BENCHFLAGS)

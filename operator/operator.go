@@ -18,6 +18,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/internal/engine"
+	"tributary/internal/memory"
 	"tributary/internal/peer"
 	"tributary/ledger"
 	"tributary/operator/columnar"
@@ -40,6 +41,7 @@ type Config struct {
 	Node   ledger.Node
 	Ledger *ledger.Ledger
 	Gossip Gossip
+	Memory *memory.Budget
 	Engine *engine.Engine
 	// Location is where the databases go that Connect did not place: sqlite.Folder(DATA/dbms), or a postgres.Server.
 	Location store.Location

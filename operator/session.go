@@ -28,6 +28,12 @@ func newSession(ctx context.Context, o *Operator) *session {
 
 // Answer implements remote.Session.
 func (s *session) Answer(ctx context.Context, request *remote.Request, out *remote.Output) (outcome remote.Outcome, err error) {
+	if request.Query != nil {
+		var stop context.CancelCauseFunc
+		ctx, stop = context.WithCancelCause(ctx)
+		defer stop(remote.ErrEnough)
+		defer s.operator.config.Memory.OnShortage(stop)()
+	}
 	if request.Statement != nil {
 		s.Finish()
 		if s.statement, err = newStatement(s.ctx, s.operator, *request.Statement); err != nil {

@@ -26,6 +26,7 @@ type serve struct {
 	listeners
 	secrets
 	clientTLS
+	limits
 	Advertise   string     `placeholder:"ADDRESS" help:"What other nodes dial, if that is not --peer."`
 	Join        []string   `placeholder:"ADDRESS" help:"Peer addresses of other nodes, which may start later."`
 	Store       string     `default:"sqlite" help:"Where databases go: sqlite, or a postgres:// URL."`
@@ -44,7 +45,7 @@ func (s *serve) Run(ctx context.Context) error {
 		PG: s.PG, HTTP: s.HTTP, Peer: s.Peer, Advertise: s.Advertise, Join: s.Join,
 		TLSCert: s.TLSCert, TLSKey: s.TLSKey, ClearTextFrom: s.clearTextFrom(),
 		Store: s.Store, StorePrefix: s.StorePrefix, Copies: columnar.Mode(s.Copies), SpoolLimit: int64(s.SpoolLimit),
-		LogLimit: int64(s.LogLimit), Script: s.Script,
+		LogLimit: int64(s.LogLimit), Script: s.Script, Limits: s.ofNode(),
 		Secret: s.Secret, SecretFile: s.SecretFile, AdminPassword: s.AdminPassword, AdminPasswordFile: s.AdminPasswordFile,
 	})
 }

@@ -188,6 +188,10 @@ func (s streamer) project(r *tree.Rel) (rows.Reader, error) {
 	return s.mapped(r.In(), func(chunk []rows.Row) ([]rows.Row, error) {
 		out := rows.NewChunk(len(chunk), len(items))
 		for i, row := range chunk {
+			// One chunk of long values can take all the memory.
+			if err := Canceled(s.env); err != nil {
+				return out[:i], err
+			}
 			if _, err := fill(out[i], items, row); err != nil {
 				return out[:i], err
 			}

@@ -14,11 +14,12 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
+	"tributary/internal/ceiling"
 	"tributary/planner/plan"
 )
 
 // MaxRowSize is the most bytes that one row may take in the input.
-const MaxRowSize = 64 << 20
+const MaxRowSize = ceiling.CopyRowBytes
 
 // A chunk ends early at either of these, so that wide rows do not make it huge.
 const (

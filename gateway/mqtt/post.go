@@ -13,10 +13,8 @@ import (
 	"tributary/gateway/access"
 	"tributary/gateway/ingest"
 	"tributary/gateway/ingest/mapping"
+	"tributary/internal/ceiling"
 )
-
-// maxPosted bounds a posted payload, which is mapped in memory.
-const maxPosted = 16 << 20
 
 // Topic is the sink for what is posted to a topic of a client whose broker is rest. Its requests need no database or table.
 // The position of a refusal is that of its message. Each table is a commit of its own, so some may be stored though it fails.
@@ -111,9 +109,9 @@ func readPosted(open ingest.Body) ([]byte, error) {
 		return nil, err
 	}
 	defer body.Close()
-	payload, err := io.ReadAll(io.LimitReader(body, maxPosted+1))
-	if len(payload) > maxPosted {
-		return nil, pgerr.New(pgerr.ProgramLimitExceeded, "a payload for a topic may have at most %d bytes", maxPosted).WithHint("Send it in parts.")
+	payload, err := io.ReadAll(io.LimitReader(body, ceiling.TopicBodyBytes+1))
+	if len(payload) > ceiling.TopicBodyBytes {
+		return nil, pgerr.New(pgerr.ProgramLimitExceeded, "a payload for a topic may have at most %d bytes", ceiling.TopicBodyBytes).WithHint("Send it in parts.")
 	}
 	return payload, err
 }

@@ -1,6 +1,7 @@
 package pgwire
 
 import (
+	"container/list"
 	"context"
 	"errors"
 	"net"
@@ -14,13 +15,11 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/gateway/session"
 	"tributary/gateway/settings"
+	"tributary/internal/ceiling"
 )
 
-const (
-	startupTimeout = time.Minute
-	// farewellTimeout bounds the last write to a client that may not be reading.
-	farewellTimeout = time.Second
-)
+// farewellTimeout bounds the last write to a client that may not be reading.
+const farewellTimeout = time.Second
 
 // conn is one client. It is also its session's Client and Connection.
 type conn struct {
@@ -28,6 +27,8 @@ type conn struct {
 	socket net.Conn
 	id     int32
 	secret [4]byte
+	// greeting is its place in the server's list, and nil once it has been admitted.
+	greeting *list.Element
 	// cancel stops the message that is being answered.
 	cancel atomic.Pointer[context.CancelCauseFunc]
 	end    context.CancelCauseFunc
@@ -63,7 +64,7 @@ func (c *conn) serve(ctx context.Context) {
 	ctx, end := context.WithCancelCause(ctx)
 	c.end = end
 	var helpers sync.WaitGroup
-	_ = c.socket.SetReadDeadline(time.Now().Add(startupTimeout))
+	_ = c.socket.SetReadDeadline(time.Now().Add(ceiling.Greeting))
 	beneathTLS := c.socket // start may replace it
 	helpers.Go(func() {
 		<-ctx.Done()
@@ -79,9 +80,9 @@ func (c *conn) serve(ctx context.Context) {
 			return err
 		}
 		_ = c.socket.SetReadDeadline(time.Time{})
-		c.in = newInput()
+		c.in, c.out.socket = c.newInput(), c.impatient(c.out.socket)
 		helpers.Go(func() {
-			c.in.fill(ctx, c.socket)
+			c.in.fill(ctx)
 			end(errGone)
 		})
 		return c.converse(ctx)
@@ -93,13 +94,16 @@ func (c *conn) serve(ctx context.Context) {
 	}
 	_ = c.socket.Close()
 	helpers.Wait()
+	if c.in != nil {
+		c.in.close()
+	}
 }
 
 // converse answers messages until one ends the connection, and says why.
 func (c *conn) converse(ctx context.Context) error {
 	for {
 		r := c.in.next(ctx)
-		if r.err != nil {
+		if r.err != nil && !r.refused {
 			return r.err
 		}
 		if err := c.answer(ctx, r); err != nil {
@@ -125,7 +129,9 @@ func (c *conn) answer(connection context.Context, r received) error {
 	ctx, cancel := context.WithCancelCause(connection)
 	c.cancel.Store(&cancel)
 	c.synced = r.synced && !endsQuery
+	forget := c.server.gateway.Memory.OnShortage(cancel)
 	err := c.dispatch(ctx, r)
+	forget()
 	cancel(nil)
 	switch {
 	case c.broken != nil:
@@ -147,11 +153,14 @@ func (c *conn) answer(connection context.Context, r received) error {
 
 func (c *conn) dispatch(ctx context.Context, r received) (err error) {
 	defer pgerr.Recover(&err)
+	if _, stray := r.message.(*pgproto3.CopyData); r.refused && !stray {
+		return r.err
+	}
 	switch m := r.message.(type) {
 	case *pgproto3.Query:
 		return c.session.Query(ctx, m.String)
 	case *pgproto3.Parse:
-		return c.parse(m)
+		return c.parse(ctx, m)
 	case *pgproto3.Bind:
 		return c.bind(m)
 	case *pgproto3.Describe:

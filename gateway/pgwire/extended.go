@@ -11,7 +11,7 @@ import (
 	"tributary/gateway/session"
 )
 
-func (c *conn) parse(m *pgproto3.Parse) error {
+func (c *conn) parse(ctx context.Context, m *pgproto3.Parse) error {
 	params := make([]types.Type, len(m.ParameterOIDs))
 	for i, oid := range m.ParameterOIDs {
 		t, known := types.ByOID(oid)
@@ -22,7 +22,7 @@ func (c *conn) parse(m *pgproto3.Parse) error {
 		}
 		params[i] = t
 	}
-	if err := c.session.Prepare(m.Name, m.Query, params); err != nil {
+	if err := c.session.Prepare(ctx, m.Name, m.Query, params); err != nil {
 		return err
 	}
 	c.out.send(&pgproto3.ParseComplete{})

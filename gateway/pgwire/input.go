@@ -2,27 +2,29 @@ package pgwire
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
 	"io"
+	"sync/atomic"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"tributary/dialect/pgerr"
+	"tributary/internal/ceiling"
+	"tributary/internal/memory"
 )
 
 const (
-	maxMessage = 256 << 20
-	// largeMessage is the size above which a connection reads only one message ahead.
-	largeMessage = 128 << 10
-	readAhead    = 32
-	readBuffer   = 16 << 10
+	// A connection reads ahead only one large message, and few medium ones.
+	largeMessage, mediumMessage = 128 << 10, 8 << 10
+	readAhead, mediumAhead      = 32, 4
+	readBuffer                  = 16 << 10
 )
 
 // errGone means that there is nobody left to answer.
-var errGone = errors.New("the client has gone")
+var errGone = pgerr.New(pgerr.QueryCanceled, "the client has gone")
 
 // received is a message, or the violation of the protocol that ends the input.
 type received struct {
@@ -30,35 +32,89 @@ type received struct {
 	err     error
 	// synced says that a Sync came right behind the message.
 	synced bool
-	large  bool
+	medium bool
+	parked *parked
+	// refused says that err fails only this message, of which no more than the kind is known.
+	refused bool
 }
 
 // input is the client's messages after start-up.
 type input struct {
 	queue chan received
-	// large holds a token while a large message is in the queue.
-	large chan struct{}
+	// large and medium hold a token for each such message in the queue.
+	large, medium chan struct{}
+	tempDir       string
+	memory        *memory.Budget
+	// release gives back the memory of the last message, if that was large.
+	release func()
+
+	socket io.Reader
+	// heard is when bytes last came, as a time since opened.
+	heard   atomic.Int64
+	opened  time.Time
+	idle    time.Duration
+	silence *time.Timer
+	// expire ends the connection of a client that has been silent for too long.
+	expire func()
 }
 
-func newInput() *input {
-	return &input{queue: make(chan received, readAhead), large: make(chan struct{}, 1)}
+func (c *conn) newInput() *input {
+	s := c.server
+	return &input{queue: make(chan received, readAhead), large: make(chan struct{}, 1), medium: make(chan struct{}, mediumAhead),
+		tempDir: s.gateway.Network.TempDir, memory: s.gateway.Memory, socket: c.socket,
+		opened: time.Now(), idle: s.limits.Idle, silence: time.NewTimer(s.limits.Idle), expire: func() { c.end(c.idleError()) }}
 }
 
 func (in *input) next(ctx context.Context) received {
-	select {
-	case r := <-in.queue:
-		if r.large {
-			<-in.large
+	in.releaseLast()
+	in.silence.Reset(in.idle)
+	for {
+		select {
+		case r := <-in.queue:
+			if r.medium {
+				<-in.medium
+			}
+			if r.parked != nil {
+				return in.load(ctx, r)
+			}
+			return r
+		case <-in.silence.C:
+			if silent := time.Since(in.opened) - time.Duration(in.heard.Load()); silent < in.idle {
+				in.silence.Reset(in.idle - silent)
+			} else {
+				in.expire()
+			}
+		case <-ctx.Done():
+			return received{err: context.Cause(ctx)}
 		}
-		return r
-	case <-ctx.Done():
-		return received{err: context.Cause(ctx)}
 	}
 }
 
+func (in *input) releaseLast() {
+	if in.release != nil {
+		in.release()
+		in.release = nil
+	}
+}
+
+// close follows the end of fill.
+func (in *input) close() {
+	in.releaseLast()
+	in.silence.Stop()
+	for len(in.queue) > 0 {
+		(<-in.queue).parked.close()
+	}
+}
+
+func (in *input) Read(p []byte) (int, error) {
+	n, err := in.socket.Read(p)
+	in.heard.Store(int64(time.Since(in.opened)))
+	return n, err
+}
+
 // fill reads until the connection ends.
-func (in *input) fill(ctx context.Context, socket io.Reader) {
-	r := bufio.NewReaderSize(socket, readBuffer)
+func (in *input) fill(ctx context.Context) {
+	r := bufio.NewReaderSize(in, readBuffer)
 	for {
 		next := in.read(ctx, r)
 		if errors.Is(next.err, errGone) {
@@ -67,6 +123,7 @@ func (in *input) fill(ctx context.Context, socket io.Reader) {
 		select {
 		case in.queue <- next:
 		case <-ctx.Done():
+			next.parked.close()
 			return
 		}
 		if next.err != nil {
@@ -86,33 +143,45 @@ func (in *input) read(ctx context.Context, r *bufio.Reader) received {
 	switch {
 	case message == nil:
 		return received{err: violation("invalid frontend message type %d", header[0])}
-	case size < 0 || size > maxMessage:
-		return received{err: violation("invalid message length").WithDetail("A message may hold at most %d bytes.", maxMessage)}
-	case size > largeMessage:
-		select {
-		case in.large <- struct{}{}:
-		case <-ctx.Done():
+	case size < 0 || size > ceiling.MessageBytes:
+		return received{err: violation("invalid message length").WithDetail("A message may hold at most %d bytes.", ceiling.MessageBytes)}
+	}
+	next := received{message: message}
+	if size > largeMessage {
+		arrived := takeToken(ctx, in.large)
+		if arrived {
+			next.parked, arrived = park(r, size, in.tempDir)
+		}
+		if !arrived {
 			return received{err: errGone}
 		}
+		return next
+	}
+	if next.medium = size > mediumMessage; next.medium && !takeToken(ctx, in.medium) {
+		return received{err: errGone}
 	}
 	body, err := readBody(r, size)
 	if err != nil {
 		return received{err: errGone}
 	}
 	ahead, _ := r.Peek(min(1, r.Buffered()))
-	return received{message: message, err: decode(message, body), synced: string(ahead) == "S", large: size > largeMessage}
+	next.err, next.synced = decode(message, body), string(ahead) == "S"
+	return next
 }
 
-// readBody takes memory for a large message only as its bytes arrive.
-func readBody(r io.Reader, size int64) ([]byte, error) {
-	if size <= largeMessage {
-		body := make([]byte, size)
-		_, err := io.ReadFull(r, body)
-		return body, err
+func takeToken(ctx context.Context, tokens chan<- struct{}) bool {
+	select {
+	case tokens <- struct{}{}:
+		return true
+	case <-ctx.Done():
+		return false
 	}
-	var body bytes.Buffer
-	_, err := io.CopyN(&body, r, size)
-	return body.Bytes(), err
+}
+
+func readBody(r io.Reader, size int64) ([]byte, error) {
+	body := make([]byte, size)
+	_, err := io.ReadFull(r, body)
+	return body, err
 }
 
 func emptyMessage(kind byte) pgproto3.FrontendMessage {

@@ -6,6 +6,7 @@
 package pgwire
 
 import (
+	"container/list"
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
@@ -30,6 +31,7 @@ type Server struct {
 	listener net.Listener
 	entrance Entrance
 	gateway  *session.Gateway
+	limits   Limits
 	log      *slog.Logger
 	stop     context.CancelCauseFunc
 	running  sync.WaitGroup
@@ -37,12 +39,15 @@ type Server struct {
 	mu     sync.Mutex
 	conns  map[int32]*conn
 	lastID int32
+	// greeting lists the sockets of those that have not been admitted, the oldest first.
+	greeting list.List
+	admitted int
 }
 
 // Serve accepts clients until Close.
-func Serve(listener net.Listener, entrance Entrance, gateway *session.Gateway, log *slog.Logger) *Server {
+func Serve(listener net.Listener, entrance Entrance, gateway *session.Gateway, limits Limits, log *slog.Logger) *Server {
 	ctx, stop := context.WithCancelCause(context.Background())
-	s := &Server{listener: listener, entrance: entrance, gateway: gateway, log: log, stop: stop, conns: map[int32]*conn{}}
+	s := &Server{listener: listener, entrance: entrance, gateway: gateway, limits: limits, log: log, stop: stop, conns: map[int32]*conn{}}
 	s.running.Go(func() { s.accept(ctx) })
 	return s
 }
@@ -84,6 +89,7 @@ func (s *Server) register(socket net.Conn) *conn {
 		c.id = s.lastID
 	}
 	s.conns[c.id] = c
+	s.greet(c)
 	return c
 }
 
@@ -91,6 +97,11 @@ func (s *Server) forget(c *conn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.conns, c.id)
+	if c.greeting == nil {
+		s.admitted--
+	} else {
+		s.greeting.Remove(c.greeting)
+	}
 }
 
 // cancel stops the statement of the connection that has this key, if there is one.

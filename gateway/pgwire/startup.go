@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"tributary/dialect/pgerr"
+	"tributary/gateway/access"
 	"tributary/gateway/session"
 )
 
@@ -86,6 +87,9 @@ func (c *conn) open(ctx context.Context, version uint32, packet []byte, shown *x
 	}
 	c.out.send(&pgproto3.AuthenticationOk{})
 	options.Database, options.ProcessID, options.Client, options.Connection = cmp.Or(options.Database, options.User.Name), c.id, c, c
+	if err := c.admit(access.IsAdmin(c.server.gateway.View(), options.User)); err != nil {
+		return err
+	}
 	if c.session, err = c.server.gateway.Open(options); err != nil {
 		return err
 	}

@@ -71,7 +71,7 @@ func (s *Service) answer(r *http.Request, caller command.Caller, text string, ou
 			// What has been done is reported, even by a node that is stopping.
 			return nil
 		}
-		return r.Context().Err()
+		return context.Cause(r.Context())
 	})
 	out.pending = spell.end(out.pending)
 	return err

@@ -14,11 +14,7 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/types"
 	"tributary/gateway/command"
-)
-
-const (
-	maxCommandBody = 1 << 20
-	bodyTimeout    = 30 * time.Second
+	"tributary/internal/ceiling"
 )
 
 // commandOf gives the command that a request holds, or "" if it has none.
@@ -51,10 +47,10 @@ func readBody(w http.ResponseWriter, r *http.Request, given http.Header) error {
 		return nil
 	}
 	control := http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Now().Add(bodyTimeout))
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxCommandBody))
+	_ = control.SetReadDeadline(time.Now().Add(ceiling.Stall))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, ceiling.CommandBodyBytes))
 	if _, long := errors.AsType[*http.MaxBytesError](err); long {
-		return statusError{http.StatusRequestEntityTooLarge, pgerr.New(pgerr.ProgramLimitExceeded, "the body is over %d bytes", maxCommandBody)}
+		return statusError{http.StatusRequestEntityTooLarge, pgerr.New(pgerr.ProgramLimitExceeded, "the body is over %d bytes", ceiling.CommandBodyBytes)}
 	}
 	if err != nil {
 		return badRequest("cannot read the body: %v", err)

@@ -18,7 +18,8 @@ import (
 
 // Door answers from the moment that the port is open, and runs commands between Open and Close.
 type Door struct {
-	ready func(context.Context) bool
+	ready  func(context.Context) bool
+	limits Limits
 
 	mu sync.Mutex
 	// service is nil unless the door is open.
@@ -26,12 +27,15 @@ type Door struct {
 	closing context.Context
 	close   context.CancelFunc
 	running sync.WaitGroup
+	// requests counts those that have entered.
+	requests int
 }
 
 // Service is what lies behind the door.
 type Service struct {
 	Commands *command.Registry
 	Gate     *login.Gate
+	IsAdmin  func(access.User) bool
 	// Sink takes data, whose long bodies wait in TempDir.
 	Sink    ingest.Sink
 	TempDir string
@@ -140,6 +144,13 @@ func (d *Door) admit(w http.ResponseWriter, r *http.Request, handle func(s *Serv
 		fail(w, err)
 		return
 	}
+	leave, err := d.enter(service.IsAdmin(user), cancel)
+	if err != nil {
+		w.Header().Set("Retry-After", "1")
+		fail(w, err)
+		return
+	}
+	defer leave()
 	handle(service, w, r, user)
 }
 

@@ -17,6 +17,7 @@ import (
 	"tributary/dialect/types"
 	"tributary/gateway/command"
 	"tributary/gateway/login"
+	"tributary/internal/ceiling"
 	"tributary/ledger"
 )
 
@@ -132,7 +133,7 @@ func TestRequests(t *testing.T) {
 		{"POST", `{"comand": "help"}`, nil, 400, "unknown key", ""},
 		{"POST", `{"command": "help"} x`, nil, 400, "not a JSON object", ""},
 		{"POST", `{"command": "help"}`, list{"command", "help"}, 400, "more than once", ""},
-		{"POST", strings.Repeat(" ", maxCommandBody+1), nil, 413, "54000", ""},
+		{"POST", strings.Repeat(" ", ceiling.CommandBodyBytes+1), nil, 413, "54000", ""},
 		{"DELETE", "", nil, 405, "err_text", "Allow: GET, HEAD, POST, PUT"},
 		{"POST", `{"command": "change"}`, list{"Origin", "http://other.test"}, 403, "another origin", ""},
 		{"GET", "", list{"command", "help", "Origin", "http://other.test"}, 403, "another origin", ""},

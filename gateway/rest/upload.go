@@ -12,23 +12,26 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"tributary/dialect/pgerr"
+	"tributary/internal/ceiling"
 )
 
-const (
-	// uploadInMemory is how much of a body is kept in memory. A longer one goes to a file.
-	uploadInMemory = 4 << 20
-	maxUpload      = 16 << 30
-)
+// A body waits in a file if it is longer than uploadInMemory, or than smallUpload while those of others fill uploadsInMemory.
+const smallUpload, uploadInMemory, uploadsInMemory = 32 << 10, 4 << 20, 32 << 20
+
+// uploading is the bytes of memory that the process's longer bodies have been granted.
+var uploading atomic.Int64
 
 // upload is a body of data, decompressed, that can be read again. It must be closed.
 type upload struct {
 	memory bytes.Buffer
 	// file has no name, so that a crash leaves nothing behind.
-	file *os.File
-	size int64
+	file    *os.File
+	size    int64
+	granted int64
 	// hash is its MD5, in hexadecimal.
 	hash string
 }
@@ -41,9 +44,10 @@ func (s *Service) receive(w http.ResponseWriter, r *http.Request) (*upload, erro
 		return nil, err
 	}
 	u, sum := &upload{}, md5.New()
-	u.memory.Grow(int(max(0, min(r.ContentLength, uploadInMemory))) + bytes.MinRead)
+	kept := u.grant(r.ContentLength)
+	u.memory.Grow(int(max(0, min(r.ContentLength, kept))) + bytes.MinRead)
 	body = io.TeeReader(faultsOfClient{body}, sum)
-	if u.size, err = u.memory.ReadFrom(io.LimitReader(body, uploadInMemory)); err == nil && u.size == uploadInMemory {
+	if u.size, err = u.memory.ReadFrom(io.LimitReader(body, kept)); err == nil && u.size == kept {
 		err = u.overflow(s.TempDir, body)
 	}
 	if err != nil {
@@ -57,19 +61,36 @@ func (s *Service) receive(w http.ResponseWriter, r *http.Request) (*upload, erro
 	return u, nil
 }
 
+// grant says how much of a body may stay in memory. Its length is only a hint, as it may be compressed or unknown.
+func (u *upload) grant(length int64) int64 {
+	wanted := int64(uploadInMemory)
+	if length >= 0 {
+		wanted = min(wanted, 16*min(length, wanted))
+	}
+	if wanted <= smallUpload {
+		return smallUpload
+	}
+	if uploading.Add(wanted) > uploadsInMemory {
+		uploading.Add(-wanted)
+		return smallUpload
+	}
+	u.granted = wanted
+	return wanted
+}
+
 func (u *upload) overflow(dir string, rest io.Reader) (err error) {
 	if u.file, err = os.CreateTemp(dir, "upload"); err == nil {
 		err = os.Remove(u.file.Name())
 	}
 	if err == nil {
-		u.size, err = io.Copy(u.file, io.LimitReader(io.MultiReader(&u.memory, rest), maxUpload+1))
+		u.size, err = io.Copy(u.file, io.LimitReader(io.MultiReader(&u.memory, rest), ceiling.DataBodyBytes+1))
 		u.memory = bytes.Buffer{}
 	}
 	if _, ours := errors.AsType[*os.PathError](err); ours {
 		return pgerr.New(pgerr.DiskFull, "cannot keep the body: %v", err)
 	}
-	if u.size > maxUpload {
-		return statusError{http.StatusRequestEntityTooLarge, pgerr.New(pgerr.ProgramLimitExceeded, "the body is over %d GiB", maxUpload>>30)}
+	if u.size > ceiling.DataBodyBytes {
+		return statusError{http.StatusRequestEntityTooLarge, pgerr.New(pgerr.ProgramLimitExceeded, "the body is over %d GiB", ceiling.DataBodyBytes>>30)}
 	}
 	return err
 }
@@ -83,6 +104,7 @@ func (u *upload) Open() (io.ReadCloser, error) {
 }
 
 func (u *upload) Close() {
+	uploading.Add(-u.granted)
 	if u.file != nil {
 		_ = u.file.Close()
 	}
@@ -118,7 +140,7 @@ type patientReader struct {
 }
 
 func (p patientReader) Read(into []byte) (int, error) {
-	_ = p.control.SetReadDeadline(time.Now().Add(bodyTimeout))
+	_ = p.control.SetReadDeadline(time.Now().Add(ceiling.Stall))
 	if err := context.Cause(p.request.Context()); err != nil {
 		return 0, pgerr.From(err)
 	}

@@ -16,6 +16,9 @@ func (x *execution) declare(st *plan.Declare) error {
 	if x.portals[st.Name] != nil {
 		return duplicateCursor(st.Name)
 	}
+	if err := x.mayOpen(st.Name); err != nil {
+		return err
+	}
 	statement := &Prepared{text: x.text, Shape: Shape{HasRows: true, Columns: st.Columns, Origins: st.Origins}}
 	p := x.newPortal(statement, x.args, Formats{st.Binary})
 	p.started, p.hold, p.binary, p.outcome = true, st.Hold, st.Binary, outcome{tag: "SELECT", counted: true}

@@ -12,6 +12,7 @@ import (
 	"tributary/gateway/fanout"
 	"tributary/gateway/querylog"
 	"tributary/gossip"
+	"tributary/internal/memory"
 	"tributary/ledger"
 )
 
@@ -21,6 +22,7 @@ type Gateway struct {
 	Network  *fanout.Network
 	Gossip   *gossip.Gossip
 	Commands *command.Registry
+	Memory   *memory.Budget
 	// Cluster is the node's own, or empty if it is no operator.
 	Cluster string
 	Now     func() time.Time

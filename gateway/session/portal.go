@@ -98,6 +98,9 @@ func (s *Session) Bind(name string, statement *Prepared, args []types.Value, for
 	if s.portals[name] != nil {
 		return duplicateCursor(name)
 	}
+	if err := s.mayOpen(name); err != nil {
+		return err
+	}
 	s.portals[name] = s.newPortal(statement, args, formats)
 	return nil
 }

@@ -149,9 +149,13 @@ func (s *Session) paramsOf(name string) ([]types.Type, bool) {
 }
 
 // Prepare names a statement. Parameters that are absent or Unknown are inferred.
-func (s *Session) Prepare(name, text string, params []types.Type) error {
+func (s *Session) Prepare(ctx context.Context, name, text string, params []types.Type) error {
 	s.work(text)
-	err := s.addPrepared(name, text, params)
+	release, err := s.gateway.roomFor(ctx, text)
+	if err == nil {
+		defer release()
+		err = s.addPrepared(name, text, params)
+	}
 	if err != nil {
 		s.logged(text)(&err)
 	}
@@ -161,6 +165,9 @@ func (s *Session) Prepare(name, text string, params []types.Type) error {
 func (s *Session) addPrepared(name, text string, params []types.Type) error {
 	if name == "" {
 		s.ClosePrepared(name)
+	}
+	if err := s.mayPrepare(name); err != nil {
+		return err
 	}
 	statements, err := s.read(text)
 	if err != nil {

@@ -134,6 +134,11 @@ func (s *Session) Query(ctx context.Context, text string) (err error) {
 	s.work(text)
 	s.ClosePrepared("")
 	s.ClosePortal("")
+	release, err := s.gateway.roomFor(ctx, text)
+	if err != nil {
+		return err
+	}
+	defer release()
 	statements, err := s.read(text)
 	if err != nil {
 		return err

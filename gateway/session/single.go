@@ -70,6 +70,11 @@ func (g *Gateway) Describe(single Single) (d Description, err error) {
 // Ask runs a statement, whose work lasts until ctx ends or its rows are closed.
 func (g *Gateway) Ask(ctx context.Context, single Single) (answer *Answer, err error) {
 	defer pgerr.Recover(&err)
+	planned, err := g.roomFor(ctx, single.Text)
+	if err != nil {
+		return nil, err
+	}
+	defer planned()
 	s, err := g.openSingle(single)
 	if err != nil {
 		return nil, err

@@ -89,7 +89,7 @@ func (d *database) start(c Config) error {
 		// The system caches files already, and outside our memory.
 		"SET GLOBAL parquet_metadata_cache = true; SET GLOBAL enable_external_file_cache = false;" +
 		duckdb.Confinement(c.FileDir) +
-		"SET GLOBAL lock_configuration = true"
+		"SET GLOBAL allowed_configs = ['streaming_buffer_size']; SET GLOBAL lock_configuration = true"
 	if duck.Query(conn.handle, setup, &result) == duck.StateError {
 		return startError(duck.ResultError(&result))
 	}
@@ -106,11 +106,25 @@ func (d *database) connect() (*connection, error) {
 	conn := &connection{owner: d}
 	if last := len(d.idle) - 1; last >= 0 {
 		conn, d.idle = d.idle[last], d.idle[:last]
-	} else if duck.Connect(d.handle, &conn.handle) == duck.StateError {
-		return nil, startError("it refused a connection")
+	} else if err := conn.open(); err != nil {
+		return nil, err
 	}
 	d.busy++
 	return conn, nil
+}
+
+func (c *connection) open() error {
+	if duck.Connect(c.owner.handle, &c.handle) == duck.StateError {
+		return startError("it refused a connection")
+	}
+	var result duck.Result
+	defer duck.DestroyResult(&result)
+	// The rows that wait for a slow reader lie outside the memory limit, and this measure of them leaves out their strings.
+	if duck.Query(c.handle, "SET streaming_buffer_size = '32KB'", &result) == duck.StateError {
+		defer duck.Disconnect(&c.handle)
+		return startError(duck.ResultError(&result))
+	}
+	return nil
 }
 
 // release gives a connection back. One whose query did not finish is closed, which is what stops the query.

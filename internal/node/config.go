@@ -52,6 +52,7 @@ type Config struct {
 	SpoolLimit int64
 	// LogLimit is the most bytes that a database's log keeps for other replicas, replica.DefaultLogLimit if zero.
 	LogLimit int64
+	Limits   Limits
 	// Script is a file of commands to run at the start.
 	Script string
 	// Secret is the network's. SecretFile, in its place, holds one or more, and is read again when it changes.

@@ -22,6 +22,7 @@ import (
 	"tributary/gateway/session"
 	"tributary/gossip"
 	"tributary/internal/journal"
+	"tributary/internal/memory"
 	"tributary/internal/peer"
 	"tributary/operator"
 )
@@ -34,6 +35,7 @@ type Node struct {
 	Addresses
 
 	config  Config
+	memory  *memory.Budget
 	gateway *session.Gateway
 	// operator and intake are nil on a node without that role.
 	operator   *operator.Operator

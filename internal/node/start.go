@@ -10,10 +10,10 @@ import (
 	"path/filepath"
 	"sync"
 	"syscall"
-	"time"
 
 	"github.com/gofrs/flock"
 
+	"tributary/gateway/access"
 	"tributary/gateway/command/query"
 	"tributary/gateway/command/retire"
 	"tributary/gateway/command/tables"
@@ -48,14 +48,15 @@ const (
 	tempFolder   = "tmp"
 )
 
-const httpHeaderTimeout = 30 * time.Second
-
 func (n *Node) path(name string) string { return filepath.Join(n.config.Data, name) }
 
 // start takes the folder and the ports first, so that a node that cannot have them publishes nothing.
 func (n *Node) start(ctx context.Context) error {
 	c := n.config
 	if err := n.openSecret(); err != nil {
+		return err
+	}
+	if err := n.budgetMemory(); err != nil {
 		return err
 	}
 	if err := n.lockFolder(); err != nil {
@@ -74,11 +75,12 @@ func (n *Node) start(ctx context.Context) error {
 		return err
 	}
 	n.PG, n.HTTP = pgListener.Addr().String(), httpListener.Addr().String()
+	door, gate := rest.NewDoor(n.ready), n.gate()
+	server, httpListener := door.Server(httpListener, n.httpLimits())
 	if shown != nil {
 		httpListener = rest.WithTLS(httpListener, shown.ServerConfig())
 	}
-	door, gate := rest.NewDoor(n.ready), n.gate()
-	n.serveHTTP(httpListener, door)
+	n.serveHTTP(httpListener, server)
 
 	self := ledger.Node{Name: c.Name, Company: c.Company, Roles: c.Roles, Cluster: c.Cluster,
 		PGPort: portOf(pgListener), RESTPort: portOf(httpListener)}
@@ -111,9 +113,9 @@ func (n *Node) start(ctx context.Context) error {
 	}
 	n.background(n.scheduler.Serve)
 	door.Open(rest.Service{Commands: n.gateway.Commands, Gate: gate, Sink: n.sink, Topic: n.messages.Topic,
-		Backup: n.backUp, TempDir: n.path(tempFolder)})
+		Backup: n.backUp, IsAdmin: func(u access.User) bool { return access.IsAdmin(n.gateway.View(), u) }, TempDir: n.path(tempFolder)})
 	n.atStop(infallible(door.Close))
-	n.atStop(pgwire.Serve(pgListener, pgwire.Entrance{Gate: gate, Certificate: shown}, n.gateway, c.Log).Close)
+	n.atStop(pgwire.Serve(pgListener, pgwire.Entrance{Gate: gate, Certificate: shown}, n.gateway, c.Limits.ofWire(), c.Log).Close)
 	return nil
 }
 
@@ -129,7 +131,7 @@ func (n *Node) join(ctx context.Context, self ledger.Node) error {
 		return err
 	}
 	n.atStop(n.rejected.Close)
-	computer, err := engine.Open(engine.Config{TempDir: n.path(tempFolder), FileDir: n.path(copyFolder), NoShortPath: c.NoShortPath})
+	computer, err := engine.Open(engine.Config{TempDir: n.path(tempFolder), FileDir: n.path(copyFolder), MemoryLimit: n.memory.Engine(), NoShortPath: c.NoShortPath})
 	if err != nil {
 		return err
 	}
@@ -150,7 +152,7 @@ func (n *Node) join(ctx context.Context, self ledger.Node) error {
 		return err
 	}
 	n.atStop(infallible(n.gossip.Stop))
-	n.gateway = &session.Gateway{Ledger: policies, Gossip: n.gossip, Cluster: c.Cluster, Now: c.Now, Network: &fanout.Network{
+	n.gateway = &session.Gateway{Ledger: policies, Gossip: n.gossip, Memory: n.memory, Cluster: c.Cluster, Now: c.Now, Network: &fanout.Network{
 		Operators: remote.Client{Pool: pool, Idle: new(remote.Idle), Ledger: policies, Address: n.Peer}, Engine: computer, TempDir: n.path(tempFolder),
 	}}
 	n.gateway.Network.Replicas = replicas.NewWatcher(n.gateway.Network.Operators, self.Name)
@@ -173,7 +175,7 @@ func (n *Node) operate(self ledger.Node, server *peer.Server) (err error) {
 	service, err := operator.Open(operator.Config{Node: self, Ledger: n.gateway.Ledger, Gossip: n.gossip, Engine: n.gateway.Network.Engine,
 		Location: n.config.location(), StorePrefix: n.config.StorePrefix, CopyDir: n.path(copyFolder), Copies: n.config.Copies,
 		DataDir: n.config.Data, TempDir: n.path(tempFolder), CreatesTables: n.intake.CreatesTables, Now: n.config.Now, Log: n.config.Log,
-		Pool: n.pool, LogLimit: n.config.LogLimit})
+		Pool: n.pool, Memory: n.memory, LogLimit: n.config.LogLimit})
 	if err != nil {
 		return err
 	}
@@ -225,8 +227,7 @@ func listenError(flag, address string, err error) error {
 
 func portOf(listener net.Listener) int { return listener.Addr().(*net.TCPAddr).Port }
 
-func (n *Node) serveHTTP(listener net.Listener, door http.Handler) {
-	server := &http.Server{Handler: door, ReadHeaderTimeout: httpHeaderTimeout}
+func (n *Node) serveHTTP(listener net.Listener, server *http.Server) {
 	var serving sync.WaitGroup
 	serving.Go(func() {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

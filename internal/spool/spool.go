@@ -16,6 +16,7 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
+	"tributary/internal/memory"
 )
 
 const memoryBudget = 8 << 20
@@ -66,7 +67,7 @@ func (s *Spool) Append(chunk []rows.Row) error {
 	}
 	for part := range slices.Chunk(chunk, rows.ChunkSize) {
 		b := block{count: len(part)}
-		if s.budget > 0 {
+		if s.budget > 0 && !memory.Tight() {
 			s.budget -= footprint(part)
 			b.held = slices.Clone(part)
 		} else if err := s.write(part, &b); err != nil {

@@ -3,9 +3,11 @@ package database
 import (
 	"slices"
 
+	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/schema"
 	"tributary/dialect/tree"
+	"tributary/internal/ceiling"
 	"tributary/operator/batch"
 	"tributary/operator/partition"
 	"tributary/operator/store"
@@ -34,6 +36,8 @@ type router struct {
 	baseEmpty bool
 	// accepted says that another replica has accepted the rows, so that a key cannot refuse them.
 	accepted bool
+	// found is how many segments the table had at the start.
+	found int
 }
 
 // lane holds the rows that wait for one segment.
@@ -55,7 +59,7 @@ func (l *lane) compare(n int64) int {
 
 func (tx *transaction) newRouter(e batch.Effect) (*router, error) {
 	t := tx.catalog.tables[e.Generation]
-	r := &router{tx: tx, generation: e.Generation, keys: t.Definition.Keys(), base: &lane{segment: t.segments[0]}, recent: &lane{}}
+	r := &router{tx: tx, generation: e.Generation, keys: t.Definition.Keys(), base: &lane{segment: t.segments[0]}, recent: &lane{}, found: len(t.segments)}
 	if e.Partitioning == nil {
 		return r, nil
 	}
@@ -114,6 +118,10 @@ func (r *router) laneOf(row rows.Row) (*lane, error) {
 		s, err := r.tx.partition(r.generation, r.column, span)
 		if err != nil {
 			return nil, err
+		}
+		if !r.accepted && len(r.table().segments)-r.found > ceiling.NewPartitions {
+			return nil, pgerr.New(pgerr.ProgramLimitExceeded, "one write may make at most %d partitions of a table", ceiling.NewPartitions).
+				WithHint("Check the values of column %q, send the rows in parts, or choose longer partitions.", r.column.Name)
 		}
 		from, to := span.Bounds(r.column.Type)
 		r.partitions = slices.Insert(r.partitions, at, &lane{segment: s, from: from, to: to})

@@ -7,6 +7,7 @@ import (
 	"syscall"
 
 	"tributary/dialect/pgerr"
+	"tributary/internal/memory"
 )
 
 // Scratch says where a write set keeps what does not fit in memory.
@@ -17,7 +18,7 @@ type Scratch struct {
 	Memory int64
 }
 
-const defaultMemory = 16 << 20
+const defaultMemory, alwaysInMemory = 16 << 20, 64 << 10
 
 // buffer is bytes with random access, in memory while they are few and then in a
 // temporary file. Its first failure sticks, so callers test err once per operation.
@@ -41,7 +42,7 @@ func (b *buffer) reserve(size int64) {
 	if b.file != nil || b.err != nil || size <= int64(len(b.memory)) {
 		return
 	}
-	if size <= b.scratch.Memory {
+	if size <= b.scratch.Memory && (size <= alwaysInMemory || !memory.Tight()) {
 		grown := make([]byte, min(max(size, 4*int64(len(b.memory))), b.scratch.Memory))
 		copy(grown, b.memory)
 		b.memory = grown

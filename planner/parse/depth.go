@@ -4,15 +4,12 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"tributary/dialect/pgerr"
+	"tributary/internal/ceiling"
 )
-
-// MaxDepth bounds how deeply a statement may nest. Each operator of a chain such as
-// 1+1+1 is a level, as is each join and set operation; lists, AND and OR are flat.
-const MaxDepth = 1000
 
 // checkDepth bounds the depth of text's tree from its tokens, as scanning does not recurse.
 func checkDepth(text string) error {
-	if len(text) <= MaxDepth {
+	if len(text) <= ceiling.StatementDepth {
 		return nil
 	}
 	scanned, err := pg.Scan(text)
@@ -28,9 +25,9 @@ func checkDepth(text string) error {
 		if previous = token.Token; !isName {
 			open = open.after(token.Token)
 		}
-		if len(open)+open[len(open)-1].depth() > MaxDepth {
+		if len(open)+open[len(open)-1].depth() > ceiling.StatementDepth {
 			return pgerr.New(pgerr.StatementTooComplex, "statement is nested too deeply").
-				WithDetail("A statement may nest %d levels deep.", MaxDepth).At(int(token.Start) + 1)
+				WithDetail("A statement may nest %d levels deep.", ceiling.StatementDepth).At(int(token.Start) + 1)
 		}
 	}
 	return nil

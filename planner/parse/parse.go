@@ -27,6 +27,9 @@ func Parse(text string) ([]*Statement, error) {
 	if !utf8.ValidString(text) || strings.IndexByte(text, 0) >= 0 {
 		return nil, pgerr.New(pgerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "UTF8"`)
 	}
+	if _, err := Cost(text); err != nil {
+		return nil, err
+	}
 	if err := checkDepth(text); err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"tributary/dialect/pgerr"
+	"tributary/internal/ceiling"
 )
 
 func TestDeepNestingIsRefused(t *testing.T) {
@@ -28,14 +29,14 @@ func TestDeepNestingIsRefused(t *testing.T) {
 }
 
 func TestLongFlatStatementsParse(t *testing.T) {
-	const n = 3 * MaxDepth
+	const n = 3 * ceiling.StatementDepth
 	for name, text := range map[string]string{
 		"rows":       "insert into t values (1)" + strings.Repeat(", (-1, null, 'a'::text)", n),
 		"conditions": "select where a" + strings.Repeat(" or a = 1 and b between 1 and 2", n),
 		"branches":   "select case" + strings.Repeat(" when a = 1 then b + 1", n) + " end",
 		"statements": strings.Repeat("select 1 union select 1 + 1;", n),
 		"string":     "select '" + strings.Repeat("(+", n) + "'",
-		"near limit": "select 1" + strings.Repeat("+1", MaxDepth-5),
+		"near limit": "select 1" + strings.Repeat("+1", ceiling.StatementDepth-5),
 	} {
 		if _, err := Parse(text); err != nil {
 			t.Errorf("%s: %v", name, err)

@@ -9,10 +9,11 @@ import (
 
 	"tributary/dialect/schema"
 	"tributary/dialect/types"
+	"tributary/internal/ceiling"
 )
 
 // MaxColumns is how wide arriving data may make a table. A PostgreSQL store's page holds a row of so many numbers.
-const MaxColumns = 1000
+const MaxColumns = ceiling.InferredColumns
 
 // The columns that a new table starts with.
 const (

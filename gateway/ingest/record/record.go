@@ -10,10 +10,11 @@ import (
 	"io"
 
 	"tributary/dialect/pgerr"
+	"tributary/internal/ceiling"
 )
 
 // MaxBytes bounds one record.
-const MaxBytes = 8 << 20
+const MaxBytes = ceiling.RecordBytes
 
 // Record is one object, or what stood in its place. Its strings may be kept, though each holds on to a block of the body.
 type Record struct {

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"fmt"
 	"strings"
 
 	"tributary/dialect/jsonb"
@@ -53,7 +54,7 @@ func (s *scanner) value(depth int) (kind Kind, text string, ok bool) {
 	case c == '-' || c-'0' <= 9:
 		kind, ok = s.number()
 	case depth > jsonb.MaxDepth:
-		s.expect("less nesting")
+		s.expect(fmt.Sprintf("at most %d levels of nesting", jsonb.MaxDepth))
 	case c == '{':
 		kind, ok = Object, s.object(depth)
 	case c == '[':

@@ -10,6 +10,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	dialect "tributary/dialect/postgres"
+	"tributary/internal/ceiling"
 	"tributary/operator/store"
 )
 
@@ -50,10 +51,17 @@ type snapshot struct {
 }
 
 func (d *database) Snapshot(ctx context.Context) (store.Snapshot, error) {
-	s, err := begin(ctx, d.readers, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+	patient, cancel := context.WithTimeout(ctx, ceiling.Turn)
+	defer cancel()
+	s, err := begin(patient, d.readers, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+	if err != nil && patient.Err() != nil && ctx.Err() == nil {
+		return nil, pgerr.New(pgerr.TooManyConnections, "all %d readers of the PostgreSQL store stayed in use for %v", maxReaders, ceiling.Turn).
+			WithHint("Each open cursor holds one, as does each client that has stopped reading its rows.")
+	}
 	if err != nil {
 		return nil, err
 	}
+	s.ctx = ctx
 	return &snapshot{session: s}, nil
 }
 

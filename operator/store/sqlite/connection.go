@@ -22,6 +22,8 @@ const (
 type connection struct {
 	*driver.Conn
 	path string
+	// spare says that it is a reader with a small cache.
+	spare bool
 	// cached holds the statements that are not in use, by their text.
 	cached map[string]*driver.Stmt
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"slices"
 	"sync"
 
 	"tributary/dialect/pgerr"
@@ -13,13 +14,14 @@ import (
 	"tributary/operator/store"
 )
 
-// maxIdle is how many reading connections are kept between snapshots.
+// maxIdle is how many reading connections have a full cache, and are kept between snapshots. As many spare ones are kept.
 const maxIdle = 16
 
 var (
 	durableSettings = []string{"synchronous = FULL", "fullfsync = ON"}
 	writerSettings  = append([]string{"journal_mode = WAL", "cache_size = -32768", "journal_size_limit = 67108864"}, durableSettings...)
 	readerSettings  = []string{"query_only = ON", "cache_size = -8192"}
+	spareSettings   = []string{"query_only = ON", "cache_size = -256"}
 )
 
 type file struct {
@@ -34,8 +36,10 @@ type file struct {
 
 	checkpoints *checkpointer
 
-	mu     sync.Mutex
+	mu sync.Mutex
+	// idle has the spare readers first, and full counts the others, in use or not.
 	idle   []*connection
+	full   int
 	closed bool
 }
 
@@ -85,7 +89,29 @@ func (f *file) borrow() (*connection, error) {
 	if err := f.present(); err != nil {
 		return nil, err
 	}
-	return connect(f.path, readerSettings)
+	settings, spare := readerSettings, !f.countFull(1)
+	if spare {
+		settings = spareSettings
+	}
+	c, err := connect(f.path, settings)
+	switch {
+	case err == nil:
+		c.spare = spare
+	case !spare:
+		f.countFull(-1)
+	}
+	return c, err
+}
+
+// countFull changes the count of readers with a full cache, unless that would make too many.
+func (f *file) countFull(change int) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.full+change > maxIdle {
+		return false
+	}
+	f.full += change
+	return true
 }
 
 // present fails if the file was removed or replaced. SQLite would go on writing to it, and all that would be lost.
@@ -100,9 +126,15 @@ func (f *file) present() error {
 func (f *file) giveBack(c *connection, sound bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if sound && !f.closed && len(f.idle) < maxIdle {
+	switch kept := sound && !f.closed; {
+	case kept && !c.spare:
 		f.idle = append(f.idle, c)
 		return
+	case kept && (len(f.idle) < maxIdle || !f.idle[maxIdle-1].spare):
+		f.idle = slices.Insert(f.idle, 0, c)
+		return
+	case !c.spare:
+		f.full--
 	}
 	_ = c.close() // it has written nothing
 }

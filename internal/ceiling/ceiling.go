@@ -36,7 +36,7 @@ const (
 	// InferredColumns bounds the columns that a table may come to have from the keys of its records.
 	InferredColumns = 1000
 	// NewPartitions bounds the partitions that one write may make in a table.
-	NewPartitions = 2000
+	NewPartitions = 1000
 )
 
 // Connections, on each port.

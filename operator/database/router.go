@@ -83,7 +83,42 @@ func (tx *transaction) newRouter(e batch.Effect) (*router, error) {
 // table is the latest description, with the partitions made so far.
 func (r *router) table() *table { return r.tx.catalog.tables[r.generation] }
 
+// checkNew refuses a chunk that would make too many partitions before it makes any, as that is slow.
+func (r *router) checkNew(chunk []rows.Row) error {
+	if r.rule == nil || r.accepted {
+		return nil
+	}
+	segments, needed := r.table().segments, map[partition.Range]bool{}
+	var last lane
+	for _, row := range chunk {
+		v := row[r.at]
+		if v.IsNull() || last.compare(v.Int()) == 0 {
+			continue
+		}
+		if at, known := slices.BinarySearchFunc(r.partitions, v.Int(), (*lane).compare); known {
+			last.from, last.to = r.partitions[at].from, r.partitions[at].to
+		} else if span, ok := partition.Of(*r.rule, r.column.Type, v); ok {
+			needed[span] = true
+			last.from, last.to = span.Bounds(r.column.Type)
+		}
+	}
+	room := ceiling.NewPartitions - (len(segments) - r.found)
+	for i := 0; i < len(segments) && len(needed) > room; i++ {
+		if s := segments[i]; s.Range != nil && s.Column == r.column.ID {
+			delete(needed, *s.Range)
+		}
+	}
+	if len(needed) > room {
+		return pgerr.New(pgerr.ProgramLimitExceeded, "one write may make at most %d partitions of a table", ceiling.NewPartitions).
+			WithHint("Check the values of column %q, send the rows in parts, or choose longer partitions.", r.column.Name)
+	}
+	return nil
+}
+
 func (r *router) route(chunk []rows.Row) error {
+	if err := r.checkNew(chunk); err != nil {
+		return err
+	}
 	for _, row := range chunk {
 		l, err := r.laneOf(row)
 		if err != nil {
@@ -118,10 +153,6 @@ func (r *router) laneOf(row rows.Row) (*lane, error) {
 		s, err := r.tx.partition(r.generation, r.column, span)
 		if err != nil {
 			return nil, err
-		}
-		if !r.accepted && len(r.table().segments)-r.found > ceiling.NewPartitions {
-			return nil, pgerr.New(pgerr.ProgramLimitExceeded, "one write may make at most %d partitions of a table", ceiling.NewPartitions).
-				WithHint("Check the values of column %q, send the rows in parts, or choose longer partitions.", r.column.Name)
 		}
 		from, to := span.Bounds(r.column.Type)
 		r.partitions = slices.Insert(r.partitions, at, &lane{segment: s, from: from, to: to})

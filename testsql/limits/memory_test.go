@@ -40,7 +40,8 @@ func (n node) together(t *testing.T, count int, work func(*pgconn.PgConn) error)
 func TestMemory(t *testing.T) {
 	t.Parallel()
 	const limit = ceiling.LeastMemory
-	n := start(t, "small", limit).withDatabase(t)
+	// The program itself takes a quarter of so low a limit.
+	n := startCapped(t, "small", limit, limit*3/2).withDatabase(t)
 	crowd := 24
 	if *slow {
 		crowd = 500

@@ -14,10 +14,14 @@ import (
 
 const odbcDriver = "PostgreSQL Unicode"
 
-func TestODBC(t *testing.T) {
+func needODBC(t *testing.T) {
 	if _, err := os.Stat("/usr/include/sqlext.h"); err != nil || exec.Command("odbcinst", "-q", "-d", "-n", odbcDriver).Run() != nil {
 		pgtest.Missing(t, "psqlODBC (Debian: odbc-postgresql, unixodbc and unixodbc-dev)")
 	}
+}
+
+func TestODBC(t *testing.T) {
+	needODBC(t)
 	program := filepath.Join(t.TempDir(), "account")
 	output(t, exec.Command("cc", "-o", program, "testdata/odbc/account.c", "-lodbc"))
 	for name, options := range map[string]string{

@@ -13,11 +13,15 @@ import (
 // debianPython is the interpreter for which Debian's packages are installed, whichever comes first on the path.
 const debianPython = "/usr/bin/python3"
 
-func comparePython(t *testing.T, module, program string) {
+func needPython(t *testing.T, module string) {
 	found := "import importlib.util, sys; sys.exit(importlib.util.find_spec(sys.argv[1]) is None)"
 	if exec.CommandContext(t.Context(), debianPython, "-c", found, module).Run() != nil {
 		pgtest.Missing(t, "Debian's python3-"+module)
 	}
+}
+
+func comparePython(t *testing.T, module, program string) {
+	needPython(t, module)
 	compare(t, func(s side) string {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()

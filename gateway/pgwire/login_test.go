@@ -3,6 +3,7 @@ package pgwire_test
 import (
 	"crypto/tls"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgproto3/v2"
@@ -42,5 +43,27 @@ func TestABrokenLoginOpensNoSession(t *testing.T) {
 		if want := []string{"FATAL " + c.code + " at 0", "EOF"}; !slices.Equal(replies[max(0, len(replies)-2):], want) {
 			t.Errorf("%s gives %q", name, replies)
 		}
+	}
+}
+
+func TestAMissingNameHasOneSaltInANetwork(t *testing.T) {
+	salt := func(secret string) string {
+		n := nodetest.Start(t, node.Config{Name: "locked", AdminPassword: "right", Secret: secret})
+		c := dial(t, nodetest.URL(n, "postgres"))
+		c.startup.Parameters["user"] = "nobody"
+		c.send(step{c.startup, &pgproto3.SASLInitialResponse{AuthMechanism: "SCRAM-SHA-256", Data: []byte("n,,n=,r=x")}})
+		for {
+			m, err := c.frontend.Receive()
+			if err != nil {
+				t.Fatal(err)
+			}
+			if challenge, ok := m.(*pgproto3.AuthenticationSASLContinue); ok {
+				_ = c.socket.Close()
+				return strings.Split(string(challenge.Data), ",")[1]
+			}
+		}
+	}
+	if a, b, other := salt("one"), salt("one"), salt("another"); a != b || a == other {
+		t.Errorf("two nodes with one secret show %s and %s, and a third %s", a, b, other)
 	}
 }

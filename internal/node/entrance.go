@@ -20,7 +20,8 @@ const tlsFolder = "tls"
 func (n *Node) gate() *login.Gate {
 	c := n.config
 	return login.NewGate(login.Config{AdminPassword: c.AdminPassword, ClearTextFrom: c.ClearTextFrom, Log: c.Log,
-		Lookup: func(name string) (access.User, string, bool) { return access.Lookup(n.gateway.Ledger.View(), name) }})
+		DecoyKey: func() []byte { return n.security.Ring.Derived("decoy salts") },
+		Lookup:   func(name string) (access.User, string, bool) { return access.Lookup(n.gateway.Ledger.View(), name) }})
 }
 
 // certificate is nil for a node with no password and no certificate. All its clients are on its own

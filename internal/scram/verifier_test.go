@@ -23,7 +23,7 @@ func TestPostgreSQLVerifiers(t *testing.T) {
 			t.Errorf("%q gives %s, want %s", password, got, text)
 		}
 	}
-	if New("pencil") == New("pencil") {
+	if a, b := New("pencil"), New("pencil"); a.salt == b.salt {
 		t.Error("two verifiers share a salt")
 	}
 	if (Verifier{}).Accepts("") || Decoy([]byte("salt")).Accepts("") {

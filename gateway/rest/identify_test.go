@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"tributary/gateway/access"
 	"tributary/gateway/login"
 	"tributary/internal/certificate"
 )
@@ -19,7 +20,7 @@ import (
 func TestOnlyHealthNeedsNoPassword(t *testing.T) {
 	door := NewDoor(func(context.Context) bool { return true })
 	defer door.Close()
-	door.Open(Service{Gate: login.NewGate(login.Config{AdminPassword: "right", Log: slog.New(slog.DiscardHandler)})})
+	door.Open(Service{IsAdmin: access.User.IsBuiltIn, Gate: login.NewGate(login.Config{AdminPassword: "right", Log: slog.New(slog.DiscardHandler)})})
 	const near, far = "127.0.0.1:1", "192.0.2.1:1"
 	for _, c := range []struct {
 		from, method, url, password, origin string

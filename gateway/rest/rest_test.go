@@ -15,6 +15,7 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
+	"tributary/gateway/access"
 	"tributary/gateway/command"
 	"tributary/gateway/login"
 	"tributary/internal/ceiling"
@@ -74,7 +75,7 @@ func newFixture(t *testing.T) *fixture {
 			}, nil), nil
 		}}
 	})
-	f.Open(Service{Commands: r, Gate: login.NewGate(login.Config{})})
+	f.Open(Service{Commands: r, IsAdmin: access.User.IsBuiltIn, Gate: login.NewGate(login.Config{})})
 	return f
 }
 

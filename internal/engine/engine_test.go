@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -196,6 +198,16 @@ func TestMemoryLimit(t *testing.T) {
 	if _, err := collect(e, env, input(0, n).Grouped(nil, []tree.GroupCall{listed}), in); !pgerr.Is(err, pgerr.OutOfMemory) {
 		t.Errorf("an aggregate that cannot spill gave %v, want 53200", err)
 	}
+}
+
+func TestValuesThatOutgrowTheLimitFailOnlyTheirQuery(t *testing.T) {
+	e, env := open(t, engine.Config{MemoryLimit: 24 << 20, NoShortPath: true}), functiontest.NewEnv(t, "UTC")
+	text := tree.Column{ID: 1, Type: types.Text}
+	long := slices.Repeat([]rows.Row{{types.NewStr(strings.Repeat("x", 1<<20))}}, 32)
+	if _, err := collect(e, env, sortedBy(input(0, text), text), map[int]engine.Input{0: inputOf(long)}); !pgerr.Is(err, pgerr.OutOfMemory) {
+		t.Errorf("got %v, want 53200", err)
+	}
+	expectCount(t, e, input(0, bigint(1)), engine.Input{Open: (&counter{limit: 3}).open}, 3)
 }
 
 func TestAResultOutlivesItsEngine(t *testing.T) {

@@ -67,7 +67,7 @@ func (r *run) translate(message string) error {
 	case "Out of Range", "Conversion": // the only conversions that are left to DuckDB are between numbers
 		return overflow(text)
 	case "Out of Memory":
-		return pgerr.New(pgerr.OutOfMemory, "out of memory").WithDetail("%s", text).WithHint("Joins, groups and sorts share a quarter of the node's --memory-limit.")
+		return outOfMemory().WithDetail("%s", text)
 	case "IO":
 		return pgerr.New(pgerr.IOError, "could not use a file: %s", text)
 	case "Parser":

@@ -140,8 +140,8 @@ func (w *worker) list(chunk []rows.Row, out duck.Vector) error {
 		}
 		entries[i] = listEntry{uint64(start), uint64(len(records) - start)}
 	}
-	if total := duck.IdxT(len(records)); duck.ListVectorReserve(out, total) == duck.StateError || duck.ListVectorSetSize(out, total) == duck.StateError {
-		return pgerr.New(pgerr.OutOfMemory, "out of memory")
+	if err := resizeList(out, len(records)); err != nil {
+		return err
 	}
 	return w.writer.write(duck.ListVectorGetChild(out), packed, records, 0)
 }

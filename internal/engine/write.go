@@ -122,7 +122,10 @@ func (w *writer) writeStrings(v duck.Vector, p duckdb.Physical, chunk []rows.Row
 		return pgerr.New(pgerr.ProgramLimitExceeded, "the values of %d rows exceed %d bytes together", len(chunk), math.MaxInt32)
 	}
 	borrowed := data[last]
-	duck.UnsafeVectorAssignStringElementLen(v, duck.IdxT(last), w.long)
+	if err := assignString(v, last, w.long); err != nil {
+		clear(data) // No string may be left with a length and no address.
+		return err
+	}
 	address := *(*uintptr)(data[last].address())
 	data[last] = borrowed
 	for i := range data {

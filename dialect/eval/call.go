@@ -33,8 +33,27 @@ func (c *compiler) call(e *tree.Expr, args []Func) (Func, error) {
 		if anyNull, err := fill(values, args, row); err != nil || anyNull && !f.SeesNull {
 			return types.Null, err
 		}
-		return f.Eval(call, values)
+		v, err := f.Eval(call, values)
+		return heeding(call.Env, v, err)
 	}, nil
+}
+
+const (
+	// longValue is the length from which building a value takes far longer than looking for a cancel.
+	longValue = 16 << 10
+	// maxComposite bounds what ARRAY and ROW build, as each function bounds its own result.
+	maxComposite = 256 << 20
+)
+
+// heeding fails after a long value if the statement has been stopped. Streams look only between
+// chunks, and one row of such values can take more memory than the machine has.
+func heeding(env *function.Env, v types.Value, err error) (types.Value, error) {
+	if err == nil && len(v.Str()) >= longValue {
+		if err := Canceled(env); err != nil {
+			return types.Null, err
+		}
+	}
+	return v, err
 }
 
 // fill computes each of args into values.
@@ -55,7 +74,10 @@ func (c *compiler) cast(e *tree.Expr, arg Func) (Func, error) {
 		return nil, pgerr.New(pgerr.CannotCoerce, "cannot cast type %s to %s", from, e.Type)
 	}
 	context := c.env.Types()
-	return strict(arg, func(v types.Value) (types.Value, error) { return convert(v, context) }), nil
+	return strict(arg, func(v types.Value) (types.Value, error) {
+		v, err := convert(v, context)
+		return heeding(c.env, v, err)
+	}), nil
 }
 
 // strict applies change to an argument, unless that is NULL.
@@ -69,13 +91,21 @@ func strict(arg Func, change func(types.Value) (types.Value, error)) Func {
 	}
 }
 
-func composite(args []Func, build func([]types.Value) (types.Value, error)) Func {
+func (c *compiler) composite(args []Func, build func([]types.Value) (types.Value, error)) Func {
 	values := make([]types.Value, len(args))
 	return func(row rows.Row) (types.Value, error) {
 		if _, err := fill(values, args, row); err != nil {
 			return types.Null, err
 		}
-		return build(values)
+		size := 0
+		for _, v := range values {
+			size += len(v.Str())
+		}
+		if size > maxComposite {
+			return types.Null, pgerr.New(pgerr.ProgramLimitExceeded, "array or row size exceeds the maximum allowed (%d)", maxComposite)
+		}
+		v, err := build(values)
+		return heeding(c.env, v, err)
 	}
 }
 

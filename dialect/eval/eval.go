@@ -118,11 +118,11 @@ func (c *compiler) compile(e *tree.Expr) (Func, error) {
 		return coalesce(args), nil
 	case tree.OpArray:
 		if len(args) > 0 && e.Args[0].Type.Array {
-			return composite(args, stack), nil
+			return c.composite(args, stack), nil
 		}
-		return composite(args, func(v []types.Value) (types.Value, error) { return types.NewArray(v), nil }), nil
+		return c.composite(args, func(v []types.Value) (types.Value, error) { return types.NewArray(v), nil }), nil
 	case tree.OpRow:
-		return composite(args, func(v []types.Value) (types.Value, error) { return types.NewRecord(v), nil }), nil
+		return c.composite(args, func(v []types.Value) (types.Value, error) { return types.NewRecord(v), nil }), nil
 	case tree.OpField:
 		return strict(args[0], func(v types.Value) (types.Value, error) { return v.Fields()[e.Index], nil }), nil
 	}

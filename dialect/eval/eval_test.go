@@ -1,6 +1,9 @@
 package eval_test
 
 import (
+	"context"
+	"slices"
+	"strings"
 	"testing"
 
 	"tributary/dialect/builtin"
@@ -61,6 +64,26 @@ func TestRefusals(t *testing.T) {
 	} {
 		if _, err := eval.Constant(e, env); !pgerr.Is(err, code) {
 			t.Errorf("got %v, want %s", err, code)
+		}
+	}
+}
+
+func TestLongValuesHeedAStopAndAreBounded(t *testing.T) {
+	long := tree.Text(strings.Repeat("x", 1<<20))
+	array := func(count int) *tree.Expr {
+		return &tree.Expr{Op: tree.OpArray, Type: types.ArrayOf(types.Text), Args: slices.Repeat([]*tree.Expr{long}, count)}
+	}
+	if _, err := eval.Constant(array(257), env); !pgerr.Is(err, pgerr.ProgramLimitExceeded) {
+		t.Errorf("an array of 257 MiB gives %v", err)
+	}
+	ctx, stop := context.WithCancelCause(t.Context())
+	stop(pgerr.New(pgerr.OutOfMemory, "out of memory"))
+	for _, e := range []*tree.Expr{builtin.Call("reverse", long), tree.Cast(long, types.Bytea), array(2)} {
+		if _, err := eval.Constant(e, env); err != nil {
+			t.Errorf("%s: %v", e.Op, err)
+		}
+		if _, err := eval.Constant(e, &function.Env{Context: ctx, Zone: datetime.UTC}); !pgerr.Is(err, pgerr.OutOfMemory) {
+			t.Errorf("%s in a stopped statement gives %v", e.Op, err)
 		}
 	}
 }

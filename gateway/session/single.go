@@ -99,7 +99,10 @@ func (g *Gateway) Ask(ctx context.Context, single Single) (answer *Answer, err e
 	}
 	p := s.newPortal(statement, nil, nil)
 	unwatch := context.AfterFunc(ctx, func() { p.cancel(context.Cause(ctx)) })
+	// The caller may be another node or a task, for which no door watches the heap.
+	forget := g.Memory.OnShortage(p.cancel)
 	release = func() {
+		forget()
 		unwatch()
 		p.close()
 		s.Close()

@@ -14,6 +14,7 @@ import (
 
 	"tributary/internal/ceiling"
 	"tributary/internal/pgtest"
+	"tributary/testsql/process"
 )
 
 // together runs work on so many connections at once. Each must succeed or run out of memory, and it counts the first kind.
@@ -97,6 +98,12 @@ func TestRunaways(t *testing.T) {
 	wantRefusal(t, refusal(c.Simple("select repeat('x', 2000000 + i) from generate_series(1, 2000) i").Err), "53200", "--memory-limit")
 	wantValue(t, c, "select count(*) from numbers", 2000)
 
+	t.Run("a task", func(t *testing.T) {
+		c.Must("schedule time = 1 week and name = greedy task select repeat('x', 2000000 + i) from generate_series(1, 2000) i")
+		process.Await(t, "the task to fail", func() bool {
+			return strings.Contains(strings.Join(c.Simple("get scheduler").Lines(true), ""), "out of memory")
+		})
+	})
 	t.Run("rows of a table", func(t *testing.T) {
 		needsTime(t)
 		wantRefusal(t, refusal(c.Simple("select repeat('x', 2000000 + i) from numbers").Err), "53200", "--memory-limit")

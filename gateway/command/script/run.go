@@ -38,7 +38,12 @@ func (s Script) Run(ctx context.Context, gateway *session.Gateway, caller comman
 	defer conn.Close()
 	for _, line := range s.Lines {
 		out.outcome = ""
-		switch err := conn.Query(ctx, line.Text); {
+		running, stop := context.WithCancelCause(ctx)
+		forget := gateway.Memory.OnShortage(stop)
+		err := conn.Query(running, line.Text)
+		forget()
+		stop(nil)
+		switch {
 		case s.Repeated && exists(err) && conn.Status() == session.Idle:
 			caller.Notify("line %d was skipped: %s", line.Number, pgerr.From(err).Message)
 		case err != nil:

@@ -53,10 +53,7 @@ func syntaxError(text string, err error) error {
 	if !ok {
 		return pgerr.New(pgerr.SyntaxError, "%v", err)
 	}
-	failure := pgerr.New(pgerr.SyntaxError, "%s", cause.Message)
-	if cause.Funcname == "report_invalid_encoding" { // the parser hands on no SQLSTATE, only who raised the error
-		failure.Code = pgerr.CharacterNotInRepertoire
-	}
+	failure := pgerr.New(codeOf(cause), "%s", cause.Message)
 	if cause.Cursorpos <= 0 {
 		return failure
 	}
@@ -68,6 +65,26 @@ func syntaxError(text string, err error) error {
 		}
 	}
 	return failure.At(len(text) + 1)
+}
+
+// codeOf restores an error's SQLSTATE, as the parser hands on only its message and who raised it.
+func codeOf(cause *parser.Error) pgerr.Code {
+	switch message := cause.Message; {
+	case cause.Funcname == "report_invalid_encoding":
+		return pgerr.CharacterNotInRepertoire
+	case cause.Funcname == "processCASbits":
+		return pgerr.FeatureNotSupported
+	case cause.Funcname != "base_yyparse": // the scanner's messages end in the client's own words
+	case strings.HasPrefix(message, "role name "), strings.HasSuffix(message, " cannot be used as a role name here"):
+		return pgerr.ReservedName
+	case strings.HasPrefix(message, "frame "):
+		return pgerr.WindowingError
+	case strings.HasPrefix(message, "precision for type float "):
+		return pgerr.InvalidParameterValue
+	case strings.HasSuffix(message, " not yet implemented"), strings.HasSuffix(message, " cannot include schema elements"):
+		return pgerr.FeatureNotSupported
+	}
+	return pgerr.SyntaxError
 }
 
 // EndsTransaction reports whether s may run in a failed transaction.

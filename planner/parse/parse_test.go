@@ -44,6 +44,26 @@ func TestLongFlatStatementsParse(t *testing.T) {
 	}
 }
 
+func TestTheGrammarsErrorsHavePostgreSQLsCodes(t *testing.T) {
+	for text, want := range map[string]pgerr.Code{
+		"create user public":                               "42939",
+		"create user session_user":                         "42939",
+		"grant select on t to none":                        "42939",
+		"select sum(1) over (rows unbounded following)":    "42P20",
+		"select sum(1) over (rows 1 following)":            "42P20",
+		"select 1::float(54)":                              "22023",
+		"select unique (select 1)":                         "0A000",
+		"create table t (a int, check (a > 0) deferrable)": "0A000",
+		"create schema if not exists a create table b ()":  "0A000",
+		"select 1 limit 1, 2":                              "42601",
+		"select 'it is not yet implemented":                "42601",
+	} {
+		if _, err := Parse(text); !pgerr.Is(err, want) {
+			t.Errorf("%s: got %v, want %s", text, err, want)
+		}
+	}
+}
+
 func TestSyntaxErrorCountsBytes(t *testing.T) {
 	const text = "select 'ü' frm x y"
 	_, err := Parse(text)

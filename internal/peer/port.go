@@ -90,7 +90,8 @@ func (s *Server) accept() {
 			s.pause()
 			continue
 		}
-		s.running.Go(func() { s.route(conn) })
+		place := s.unproven.add(conn)
+		s.running.Go(func() { s.route(conn, place) })
 	}
 }
 

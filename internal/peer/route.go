@@ -1,26 +1,51 @@
 package peer
 
 import (
+	"container/list"
 	"context"
 	"errors"
 	"io"
 	"net"
+	"sync"
 	"time"
 
 	"google.golang.org/grpc/credentials"
 
+	"tributary/internal/ceiling"
 	"tributary/internal/secret"
 )
 
 // strangerInterval is the least time between two log lines about callers that were refused.
 const strangerInterval = time.Minute
 
+// lobby holds the connections that have yet to be admitted. The oldest of too many goes, so that silent ones keep no node out.
+type lobby struct {
+	mu    sync.Mutex
+	order list.List
+}
+
+func (l *lobby) add(socket net.Conn) *list.Element {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.order.Len() >= ceiling.Strangers {
+		_ = l.order.Remove(l.order.Front()).(net.Conn).Close()
+	}
+	return l.order.PushBack(socket)
+}
+
+func (l *lobby) remove(place *list.Element) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.order.Remove(place)
+}
+
 // route hands a connection to gRPC or to memberlist. Where there is a secret, neither reads a byte from a stranger.
-func (s *Server) route(socket net.Conn) {
+func (s *Server) route(socket net.Conn, place *list.Element) {
 	greeting, cancel := context.WithTimeout(s.ctx, greetingTimeout)
 	defer cancel()
 	keep := context.AfterFunc(greeting, func() { _ = socket.Close() })
 	conn, calls, err := s.admit(greeting, socket)
+	s.unproven.remove(place)
 	if err != nil || !keep() {
 		_ = socket.Close()
 		return

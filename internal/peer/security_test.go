@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"tributary/internal/ceiling"
 	"tributary/internal/secret"
 )
 
@@ -71,6 +72,33 @@ func TestAClientThatTrustsAnyServerStillNeedsACertificate(t *testing.T) {
 	if got, err := io.ReadAll(conn); len(got) > 0 || err == nil || !strings.Contains(err.Error(), "certificate required") {
 		t.Errorf("got %q and %v", got, err)
 	}
+}
+
+func TestSilentCallersMakeRoomAndEndNoMembersConnection(t *testing.T) {
+	a := holding(t, "a")
+	s := serveWith(t, a, "127.0.0.1:0")
+	member, err := serveWith(t, a, "127.0.0.1:0").Transport().DialTimeout(s.Address(), time.Minute)
+	must(t, err)
+	defer member.Close()
+	admitted := <-s.Transport().StreamCh()
+	defer admitted.Close()
+
+	silent := make([]net.Conn, ceiling.Strangers+1)
+	for i := range silent {
+		silent[i], err = net.Dial("tcp", s.Address())
+		must(t, err)
+		defer silent[i].Close()
+	}
+	must(t, silent[0].SetReadDeadline(time.Now().Add(greetingTimeout/2)))
+	if _, err := silent[0].Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
+		t.Errorf("the oldest silent caller gets %v", err)
+	}
+	_, err = member.Write([]byte{1})
+	must(t, err)
+	_, err = admitted.Read(make([]byte, 1))
+	must(t, err)
+	_, err = poolWith(t, a).Fingerprints(t.Context(), s.Address())
+	must(t, err)
 }
 
 func TestGossipHearsOnlyMembers(t *testing.T) {

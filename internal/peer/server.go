@@ -33,6 +33,7 @@ type Server struct {
 	port int
 
 	security       Security
+	unproven       lobby
 	strangers      atomic.Int64
 	strangerLogged atomic.Pointer[time.Time]
 

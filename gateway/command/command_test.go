@@ -151,6 +151,7 @@ func TestMaskedAfterTheKeyword(t *testing.T) {
 		"create user a password 'it's a slip' login":           "create user a password ********",
 		"create user a password hunter2; alter user b pasword": "create user a password ********; alter user b pasword",
 		`creat user a pasword "x y`:                            "creat user a pasword ********",
+		"create user a identified by hunter2":                  "create user a identified by ********",
 		"connect dbms d where password hunter2 and ip = x":     "connect dbms d where password ******** and ip = x",
 		"connect dbms d where password = x and ip = x":         "connect dbms d where password = ******** and ip = x",
 		"alter user a password null":                           "alter user a password null",

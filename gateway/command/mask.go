@@ -39,7 +39,8 @@ func Masked(text string) string {
 
 // mayHoldSecret spares most statements the regular expressions.
 func mayHoldSecret(text string) bool {
-	return strings.Contains(text, "://") || IsSecretName(text) || strings.Contains(strings.ToLower(text), "pasw")
+	text = strings.ToLower(text)
+	return strings.Contains(text, "://") || IsSecretName(text) || strings.Contains(text, "pasw") || strings.Contains(text, "identified")
 }
 
 // IsSecretName reports whether a variable of that name is taken to hold a secret.

@@ -8,7 +8,7 @@ import (
 // A password that no = introduces is SQL's, or a slip in a command. Statements that are refused are logged too,
 // so these know no more grammar than it takes to leave other uses of the word alone.
 var (
-	passwordWord = regexp.MustCompile(`(?i)(?:^|[\s/])pas+wo?r?d\b`)
+	passwordWord = regexp.MustCompile(`(?i)(?:^|[\s/])(?:pas+wo?r?d|identified\s+by)\b`)
 	// After mayTakePassword a quoted text counts as one, and after takesPassword a bare word does too.
 	mayTakePassword = regexp.MustCompile(`(?i)\b(?:user|role|group|dbms|client)\b`)
 	takesPassword   = regexp.MustCompile(`(?i)\b(?:(?:create|alter)\s+(?:user|role|group)|connect\s+dbms|msg\s+client)\b`)

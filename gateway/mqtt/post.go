@@ -13,7 +13,6 @@ import (
 	"tributary/gateway/access"
 	"tributary/gateway/ingest"
 	"tributary/gateway/ingest/mapping"
-	"tributary/internal/ceiling"
 )
 
 // Topic is the sink for what is posted to a topic of a client whose broker is rest. Its requests need no database or table.
@@ -103,15 +102,12 @@ func (t postedTopic) admit(user access.User, batch *mapping.Batch) error {
 	return nil
 }
 
+// readPosted relies on the door to have bounded the body.
 func readPosted(open ingest.Body) ([]byte, error) {
 	body, err := open()
 	if err != nil {
 		return nil, err
 	}
 	defer body.Close()
-	payload, err := io.ReadAll(io.LimitReader(body, ceiling.TopicBodyBytes+1))
-	if len(payload) > ceiling.TopicBodyBytes {
-		return nil, pgerr.New(pgerr.ProgramLimitExceeded, "a payload for a topic may have at most %d bytes", ceiling.TopicBodyBytes).WithHint("Send it in parts.")
-	}
-	return payload, err
+	return io.ReadAll(body)
 }

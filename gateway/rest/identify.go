@@ -46,7 +46,7 @@ func identify(gate *login.Gate, w http.ResponseWriter, r *http.Request) (user ac
 
 // checkPage keeps a foreign web page from using its visitor's place on loopback, or the password that the browser remembers.
 func checkPage(gate *login.Gate, r *http.Request) error {
-	followsLink := onlyReads(r) && r.Header.Get("Sec-Fetch-Mode") == "navigate" && r.Header.Get("Origin") == ""
+	followsLink := onlyReads(r) && r.URL.Path == "/" && r.Header.Get("Sec-Fetch-Mode") == "navigate" && r.Header.Get("Origin") == ""
 	// The library lets every GET pass, so it is asked about a POST.
 	if !followsLink && crossOrigin.Check(&http.Request{Method: http.MethodPost, Host: r.Host, URL: r.URL, Header: r.Header}) != nil {
 		return pgerr.New(pgerr.InsufficientPrivilege, "a page of another origin may not send requests")

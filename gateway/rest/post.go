@@ -7,6 +7,7 @@ import (
 	"tributary/dialect/types"
 	"tributary/gateway/access"
 	"tributary/gateway/ingest"
+	"tributary/internal/ceiling"
 )
 
 func postsData(r *http.Request) bool {
@@ -25,7 +26,7 @@ func (s *Service) postData(w http.ResponseWriter, r *http.Request, user access.U
 		fail(w, err)
 		return
 	}
-	s.store(w, r, user, func(body ingest.Body, receipt ingest.Receipt) (ingest.Result, error) {
+	s.store(w, r, user, ceiling.TopicBodyBytes, func(body ingest.Body, receipt ingest.Receipt) (ingest.Result, error) {
 		return topic.Store(r.Context(), ingest.Request{User: user, Body: body, Receipt: receipt})
 	})
 }

@@ -14,6 +14,7 @@ import (
 	"tributary/dialect/types"
 	"tributary/gateway/access"
 	"tributary/gateway/ingest"
+	"tributary/internal/ceiling"
 	"tributary/planner/bind"
 )
 
@@ -22,11 +23,14 @@ const maxIdempotencyKey = 255
 // put stores a body's records in the table that the headers name.
 func (s *Service) put(w http.ResponseWriter, r *http.Request, user access.User) {
 	request, err := destinationOf(r.Header)
+	if err == nil {
+		err = s.MayStore(user, request.Database, request.Table)
+	}
 	if err != nil {
 		fail(w, err)
 		return
 	}
-	s.store(w, r, user, func(body ingest.Body, receipt ingest.Receipt) (ingest.Result, error) {
+	s.store(w, r, user, ceiling.DataBodyBytes, func(body ingest.Body, receipt ingest.Receipt) (ingest.Result, error) {
 		request.Door, request.User, request.Body, request.Receipt = "rest", user, body, receipt
 		return s.Sink.Store(r.Context(), request)
 	})
@@ -79,15 +83,15 @@ func declaredTypes(header string) (fields []types.Field, err error) {
 	return fields, nil
 }
 
-// store receives a body of data, hands it over with the receipt that its Idempotency-Key stands for, and replies.
-func (s *Service) store(w http.ResponseWriter, r *http.Request, user access.User, hand func(ingest.Body, ingest.Receipt) (ingest.Result, error)) {
+// store receives a body of at most so many bytes, hands it over with the receipt that its Idempotency-Key stands for, and replies.
+func (s *Service) store(w http.ResponseWriter, r *http.Request, user access.User, most int64, hand func(ingest.Body, ingest.Receipt) (ingest.Result, error)) {
 	key := r.Header.Get("Idempotency-Key")
 	if len(key) > maxIdempotencyKey || types.CheckEncoding(key) != nil {
 		fail(w, badRequest("an Idempotency-Key is UTF-8 of at most %d bytes", maxIdempotencyKey))
 		return
 	}
 	var result ingest.Result
-	body, err := s.receive(w, r)
+	body, err := s.receive(w, r, most)
 	if err == nil {
 		defer body.Close()
 		var receipt ingest.Receipt

@@ -39,6 +39,8 @@ type Service struct {
 	// Sink takes data, whose long bodies wait in TempDir.
 	Sink    ingest.Sink
 	TempDir string
+	// MayStore refuses a PUT before its body takes any room. The sink checks again.
+	MayStore func(user access.User, database, table string) error
 	// Topic gives the sink that maps what is posted to a topic.
 	Topic func(name string) (ingest.Sink, error)
 	// Backup writes an archive of the node. If it refuses the user, it has written nothing.

@@ -37,7 +37,7 @@ type upload struct {
 }
 
 // receive takes a request's whole body, so that a slow client never holds up an operator.
-func (s *Service) receive(w http.ResponseWriter, r *http.Request) (*upload, error) {
+func (s *Service) receive(w http.ResponseWriter, r *http.Request, most int64) (*upload, error) {
 	control := http.NewResponseController(w)
 	body, err := decompressed(patientReader{r, control}, r.Header.Get("Content-Encoding"))
 	if err != nil {
@@ -48,7 +48,7 @@ func (s *Service) receive(w http.ResponseWriter, r *http.Request) (*upload, erro
 	u.memory.Grow(int(max(0, min(r.ContentLength, kept))) + bytes.MinRead)
 	body = io.TeeReader(faultsOfClient{body}, sum)
 	if u.size, err = u.memory.ReadFrom(io.LimitReader(body, kept)); err == nil && u.size == kept {
-		err = u.overflow(s.TempDir, body)
+		err = u.overflow(s.TempDir, body, most)
 	}
 	if err != nil {
 		u.Close()
@@ -78,19 +78,19 @@ func (u *upload) grant(length int64) int64 {
 	return wanted
 }
 
-func (u *upload) overflow(dir string, rest io.Reader) (err error) {
+func (u *upload) overflow(dir string, rest io.Reader, most int64) (err error) {
 	if u.file, err = os.CreateTemp(dir, "upload"); err == nil {
 		err = os.Remove(u.file.Name())
 	}
 	if err == nil {
-		u.size, err = io.Copy(u.file, io.LimitReader(io.MultiReader(&u.memory, rest), ceiling.DataBodyBytes+1))
+		u.size, err = io.Copy(u.file, io.LimitReader(io.MultiReader(&u.memory, rest), most+1))
 		u.memory = bytes.Buffer{}
 	}
 	if _, ours := errors.AsType[*os.PathError](err); ours {
 		return pgerr.New(pgerr.DiskFull, "cannot keep the body: %v", err)
 	}
-	if u.size > ceiling.DataBodyBytes {
-		return statusError{http.StatusRequestEntityTooLarge, pgerr.New(pgerr.ProgramLimitExceeded, "the body is over %d GiB", ceiling.DataBodyBytes>>30)}
+	if u.size > most {
+		return statusError{http.StatusRequestEntityTooLarge, pgerr.New(pgerr.ProgramLimitExceeded, "the body is over %d bytes", most).WithHint("Send it in parts.")}
 	}
 	return err
 }

@@ -7,7 +7,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"tributary/gateway/access"
 	"tributary/gateway/command/status"
+	"tributary/gateway/ingest"
 	"tributary/gateway/ingest/route"
 	"tributary/gateway/publisher"
 	"tributary/internal/backup"
@@ -32,6 +34,12 @@ func (n *Node) route() (err error) {
 	n.processes.Add("publisher", n.publisherState)
 	n.sink = router
 	return nil
+}
+
+func (n *Node) mayStore(user access.User, database, table string) error {
+	view := n.gateway.View()
+	database, table = ingest.Resolve(view, database, table)
+	return ingest.Admit(view, user, database, table)
 }
 
 // reach succeeds for a retired cluster, so that its requests are refused and set aside.

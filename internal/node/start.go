@@ -112,7 +112,7 @@ func (n *Node) start(ctx context.Context) error {
 		return err
 	}
 	n.background(n.scheduler.Serve)
-	door.Open(rest.Service{Commands: n.gateway.Commands, Gate: gate, Sink: n.sink, Topic: n.messages.Topic,
+	door.Open(rest.Service{Commands: n.gateway.Commands, Gate: gate, Sink: n.sink, MayStore: n.mayStore, Topic: n.messages.Topic,
 		Backup: n.backUp, IsAdmin: func(u access.User) bool { return access.IsAdmin(n.gateway.View(), u) }, TempDir: n.path(tempFolder)})
 	n.atStop(infallible(door.Close))
 	n.atStop(pgwire.Serve(pgListener, pgwire.Entrance{Gate: gate, Certificate: shown}, n.gateway, c.Limits.ofWire(), c.Log).Close)

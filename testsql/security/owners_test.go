@@ -1,7 +1,10 @@
 package security
 
 import (
+	"bufio"
 	"fmt"
+	"net"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -38,6 +41,24 @@ func TestRightsOfArrivingDataAndTasks(t *testing.T) {
 		try(t, "another's PUT", reader, nil, p.put(reader, "plant", "own", `{"n": 3}`))
 		try(t, "a PUT with CREATE alone", writer, nil, p.put(writer, "plant", "recipes", `{"id": 3}`))
 		p.wants(writer, "select n from own", "1", "2")
+	})
+
+	t.Run("a refused PUT is not asked for its body", func(t *testing.T) {
+		conn, err := net.Dial("tcp", p.hub.HTTP)
+		p.check(err)
+		defer conn.Close()
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPut, "/", nil)
+		p.check(err)
+		request.SetBasicAuth(string(reader), reader.password())
+		fmt.Fprintf(conn, "PUT / HTTP/1.1\r\nHost: hub\r\nAuthorization: %s\r\nDbms: Plant\r\nTable: Recipes\r\nExpect: 100-continue\r\nContent-Length: 9\r\n\r\n",
+			request.Header.Get("Authorization"))
+		if line, err := bufio.NewReader(conn).ReadString('\n'); !strings.Contains(line, "403") {
+			t.Errorf("got %q, %v", line, err)
+		}
+	})
+
+	t.Run("a foreign page's link starts no backup", func(t *testing.T) {
+		try(t, "a backup", admin, nil, p.http(admin, http.MethodGet, "/backup", "", "Sec-Fetch-Site", "cross-site", "Sec-Fetch-Mode", "navigate"))
 	})
 
 	t.Run("a payload for several tables", func(t *testing.T) {

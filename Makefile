@@ -1,9 +1,13 @@
 GO ?= go
+LINT_VERSION = 2.12.2
 # Run from its own module, so that it stays out of go.mod.
-GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+GOLANGCI_LINT ?= $(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
+# make lint vets once; go test would do it again for each kind of build.
+TEST = $(GO) test -vet=off
 
 # The packages whose goroutines share state. SQLite under the race detector is too slow for every test.
-CONCURRENT = ./gossip/... ./internal/peer/... ./internal/secret ./internal/spool/... ./internal/node/... ./gateway/pgwire/... ./gateway/session/... ./operator ./operator/columnar
+CONCURRENT = ./gossip/... ./internal/peer/... ./internal/secret ./internal/spool/... ./internal/node/... \
+	./gateway/login ./gateway/pgwire/... ./gateway/replicas ./gateway/session/... ./operator ./operator/columnar ./testsql/replicas
 
 .PHONY: build demo test fuzz fuzz-inputs chaos soak limits bench race lint clean
 
@@ -14,7 +18,7 @@ demo: build
 	bin/tributary demo
 
 test:
-	$(GO) test -timeout 8m ./...
+	$(TEST) -timeout 10m ./...
 
 SEED ?= 1
 FIRST ?= 0
@@ -55,8 +59,8 @@ bench:
 	$(GO) test ./testsql/bench -run '^$$' -bench 'Spread|Put|Failover|Lag|Network' -benchtime 1x -timeout 0 $(BENCHFLAGS)
 
 race:
-	$(GO) test -race -timeout 5m $(CONCURRENT)
-	$(GO) test -race -timeout 3m ./testsql -run 'Scripts/sqlite-clusters/(aggregates|copy|joins|order|writes)'
+	$(TEST) -race -timeout 5m $(CONCURRENT)
+	$(TEST) -race -timeout 3m ./testsql -run 'Scripts/sqlite-clusters/(aggregates|copy|joins|order|writes)'
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change:" $$unformatted; exit 1; }

@@ -108,14 +108,22 @@ func TestRunaways(t *testing.T) {
 		needsTime(t)
 		wantRefusal(t, refusal(c.Simple("select repeat('x', 2000000 + i) from numbers").Err), "53200", "--memory-limit")
 	})
-	t.Run("prepared statements", func(t *testing.T) {
-		needsTime(t)
-		hoarder, list := n.connect(t), strings.Repeat(",1", 100)
-		var got string
-		for i := 0; got == "" && i < ceiling.PreparedStatements; i++ {
-			got = refusal(hoarder.Simple(fmt.Sprintf("prepare p%d as select 0 in (1%s)", i, list)).Err)
-		}
-		wantRefusal(t, got, "53200", "another prepared statement")
-		wantValue(t, c, "select count(*) from numbers", 2000)
-	})
+}
+
+// The node is a fresh one, as garbage from other work would bring the refusal on early.
+func TestHoardedStatements(t *testing.T) {
+	needsTime(t)
+	t.Parallel()
+	n := startCapped(t, "small", ceiling.LeastMemory, ceiling.LeastMemory*3/2).withDatabase(t)
+	hoarder, list := n.connect(t), strings.Repeat(",1", 100)
+	var got string
+	var tried int
+	for ; got == "" && tried < ceiling.PreparedStatements; tried++ {
+		got = refusal(hoarder.Simple(fmt.Sprintf("prepare p%d as select 0 in (1%s)", tried, list)).Err)
+	}
+	wantRefusal(t, got, "53200", "another prepared statement")
+	if tried < 500 {
+		t.Errorf("statement %d was already refused", tried)
+	}
+	wantValue(t, n.connect(t), "select count(*) from generate_series(1, 2000)", 2000)
 }

@@ -18,7 +18,7 @@ demo: build
 	bin/tributary demo
 
 test:
-	$(TEST) -timeout 10m ./...
+	$(TEST) -timeout 8m ./...
 
 SEED ?= 1
 FIRST ?= 0

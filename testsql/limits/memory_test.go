@@ -115,6 +115,8 @@ func TestHoardedStatements(t *testing.T) {
 	needsTime(t)
 	t.Parallel()
 	n := startCapped(t, "small", ceiling.LeastMemory, ceiling.LeastMemory*3/2).withDatabase(t)
+	c := n.connect(t)
+	c.Must("create table numbers (i int); insert into numbers select generate_series(1, 2000)")
 	hoarder, list := n.connect(t), strings.Repeat(",1", 100)
 	var got string
 	var tried int
@@ -125,5 +127,5 @@ func TestHoardedStatements(t *testing.T) {
 	if tried < 500 {
 		t.Errorf("statement %d was already refused", tried)
 	}
-	wantValue(t, n.connect(t), "select count(*) from generate_series(1, 2000)", 2000)
+	wantValue(t, c, "select count(*) from numbers", 2000)
 }

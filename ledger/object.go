@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"slices"
 )
 
 // field is a member of a JSON object. A list of them keeps the order that a map would lose.
@@ -19,6 +20,16 @@ func textField(name, text string) field {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(text) // every string can be encoded
 	return field{name, bytes.TrimSpace(value.Bytes())}
+}
+
+// withField sets f in its place among fields, or else after them.
+func withField(fields []field, f field) []field {
+	at := slices.IndexFunc(fields, func(old field) bool { return old.name == f.name })
+	if at < 0 {
+		return append(fields, f)
+	}
+	fields[at] = f
+	return fields
 }
 
 // canonicalJSON spells a value with sorted keys and one form of each string.

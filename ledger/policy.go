@@ -67,12 +67,7 @@ func (p Policy) Field(name string) json.RawMessage {
 // With is the policy with a field set to a string.
 func (p Policy) With(name, text string) Policy {
 	fields, _ := splitObject(p.Fields)
-	if at := slices.IndexFunc(fields, func(f field) bool { return f.name == name }); at >= 0 {
-		fields[at] = textField(name, text)
-	} else {
-		fields = append(fields, textField(name, text))
-	}
-	p.Fields = joinObject(fields)
+	p.Fields = joinObject(withField(fields, textField(name, text)))
 	return p
 }
 

@@ -6,6 +6,8 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"strings"
+
+	"tributary/ledger/uns"
 )
 
 // key names a policy through all its revisions.
@@ -27,12 +29,14 @@ type record struct {
 	Entry
 	hash Hash
 	body typed // nil for a plain policy
+	// place is nil unless the entry puts a node of the namespace.
+	place *uns.Node
 	// seals holds the revisions that Entry.Seals names.
 	seals []*record
 }
 
 func newRecord(e Entry) *record {
-	r := &record{Entry: e, hash: e.Hash()}
+	r := &record{Entry: e, hash: e.Hash(), place: placeOf(&e)}
 	if body := emptyBody(e.Type); body != nil && json.Unmarshal([]byte(e.Body), body) == nil && e.ID != "" && body.id() == e.ID {
 		r.body = body
 	}

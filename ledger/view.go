@@ -36,6 +36,7 @@ type View struct {
 	retired   map[retiredBody]bool // shared between views
 
 	distributions map[relation]Distribution
+	namespace     *namespace // shared between views
 
 	users     map[string]userState // by ID
 	userNames map[string][]string  // the IDs that claim a name, the winner first
@@ -43,7 +44,7 @@ type View struct {
 }
 
 // Empty is the view of a ledger with no entries. Drafts of it serve where there is no node.
-func Empty() *View { return new(View).next() }
+func Empty() *View { return (&View{namespace: new(namespace)}).next() }
 
 // next is a copy to fold entries into. It shares v's lists, so those are replaced and never edited.
 func (v *View) next() *View {
@@ -71,10 +72,12 @@ func (v *View) fold(r *record) {
 	v.clock = max(v.clock, r.Clock)
 	if r.Op == Seal {
 		for _, revision := range r.seals {
+			v.touch(revision)
 			v.foldSeal(revision, r.Clock)
 		}
 		return
 	}
+	v.touch(r)
 	var superseded typed
 	live := without(v.revisions[r.key()], func(old *record) bool {
 		gone := slices.Contains(r.Supersedes, old.hash)

@@ -27,6 +27,17 @@ func OneRow() *Rel { return &Rel{Op: Values, Rows: [][]*Expr{{}}} }
 // Empty is a relation with these columns and no rows.
 func Empty(columns []Column) *Rel { return &Rel{Op: Values, Columns: columns} }
 
+// UnionOf gives the rows of any number of arms as these columns.
+func UnionOf(columns []Column, arms []*Rel) *Rel {
+	switch len(arms) {
+	case 0:
+		return Empty(columns)
+	case 1:
+		return arms[0].Projected(Rename(arms[0].Output(), columns))
+	}
+	return &Rel{Op: Union, Columns: columns, Inputs: arms}
+}
+
 // Filtered keeps the rows of r for which all the conditions hold.
 func (r *Rel) Filtered(conditions ...*Expr) *Rel {
 	where := And(conditions...)

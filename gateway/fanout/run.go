@@ -48,7 +48,7 @@ type run struct {
 	drawn map[tree.AttrID]int64
 }
 
-// route is where a fetch goes. Only the sql command's include reads a database other than the session's.
+// route is where a fetch goes. Only uns() and the sql command's include read a database other than the session's.
 type route struct{ cluster, database string }
 
 func (r *run) databaseOf(f *plan.Fetch) string {
@@ -120,7 +120,8 @@ func (r *run) connectTo(clusters []string, database string, blind bool) (err err
 			continue
 		}
 		var l *line
-		if pinned := r.Transaction.conversations[cluster]; pinned != nil {
+		// A transaction writes only in its session's database, and a conversation serves one line.
+		if pinned := r.Transaction.conversations[cluster]; pinned != nil && database == r.env.Session.Database() {
 			l = &line{Conversation: pinned, pinned: true, movable: pinned.Savepoint() == 0 && len(r.View.Operators(cluster)) > 1}
 		} else if l, err = r.converse(cluster); err != nil {
 			return err

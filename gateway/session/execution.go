@@ -40,10 +40,14 @@ func (x *execution) run(p *Prepared) (_ outcome, err error) {
 	if isAdministrative(p.bound.Statement) {
 		defer func() { x.gateway.Commands.Audit(x.identity.user, strings.TrimSpace(p.sql.Text), err) }()
 	}
-	if err := access.Check(x.against, x.identity.user, x.identity.database, p.bound); err != nil {
+	bound, err := x.finished(p)
+	if err != nil {
 		return outcome{}, err
 	}
-	switch st := p.bound.Statement.(type) {
+	if err := access.Check(x.against, x.identity.user, x.identity.database, bound); err != nil {
+		return outcome{}, err
+	}
+	switch st := bound.Statement.(type) {
 	case *plan.Select:
 		reader, err := x.query(st.Query)
 		return outcome{tag: "SELECT", counted: true, rows: reader}, err
@@ -59,7 +63,7 @@ func (x *execution) run(p *Prepared) (_ outcome, err error) {
 		_, shown, err := x.show(st)
 		return outcome{tag: "SHOW", rows: rows.Of(shown...)}, err
 	}
-	tag, err := x.perform(p.bound.Statement)
+	tag, err := x.perform(bound.Statement)
 	return outcome{tag: tag}, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 
+	"tributary/dialect/function"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/types"
 	"tributary/gateway/command"
@@ -79,10 +80,7 @@ func (s *Session) resolve(p *Prepared) error {
 	// and the tables of a local database change while the ledger does not.
 	if p.view != view || is[*plan.Execute](bound) || ledger.IsLocal(s.identity.database) {
 		var err error
-		bound, err = bind.Bind(p.sql, bind.Context{
-			Catalog: view, Database: s.identity.database, Env: s.env(context.Background()),
-			Params: p.Params, OpenParams: p.takesParams, Extras: s.single.Extras, Prepared: s.paramsOf, System: s.catalog().Table,
-		})
+		bound, err = bind.Bind(p.sql, s.binding(p, view, s.env(context.Background())))
 		if err != nil {
 			return inCharacters(err, p.text)
 		}
@@ -95,6 +93,23 @@ func (s *Session) resolve(p *Prepared) error {
 		p.bound, p.view, p.Params, p.Shape = bound, view, bound.Params, shape
 	}
 	return err
+}
+
+func (s *Session) binding(p *Prepared, view *ledger.View, env *function.Env) bind.Context {
+	return bind.Context{
+		Catalog: view, Namespace: view, Database: s.identity.database, Env: env,
+		Params: p.Params, OpenParams: p.takesParams, Extras: s.single.Extras, Prepared: s.paramsOf, System: s.catalog().Table,
+	}
+}
+
+// finished is the statement as it is to run, with the tables that its arguments choose.
+func (x *execution) finished(p *Prepared) (*plan.Bound, error) {
+	if !p.bound.Unfinished {
+		return p.bound, nil
+	}
+	c := x.binding(p, p.view, x.env)
+	c.Starting, c.Args = true, x.args
+	return bind.Bind(p.sql, c)
 }
 
 func (s *Session) shapeOf(bound *plan.Bound) (Shape, error) {

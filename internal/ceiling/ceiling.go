@@ -13,6 +13,8 @@ const (
 	// StatementDepth bounds how deeply a statement may nest. Each operator of a chain such as
 	// 1+1+1 is a level, as is each join and set operation; lists, AND and OR are flat.
 	StatementDepth = 1000
+	// NamespaceScans bounds the scans into which uns() expands in one statement.
+	NamespaceScans = 10_000
 )
 
 // The wire protocol.

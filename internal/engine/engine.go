@@ -16,6 +16,7 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/tree"
+	"tributary/internal/spool"
 )
 
 // Config is an engine's share of the machine.
@@ -68,6 +69,9 @@ func Open(config Config) (*Engine, error) {
 	e.allowance.left.Store(cmp.Or(config.MemoryLimit, DefaultMemoryLimit) / 4)
 	return e, nil
 }
+
+// NewSpool makes a spool that overflows where the engine does.
+func (e *Engine) NewSpool() *spool.Spool { return spool.New(e.config.TempDir) }
 
 // Close frees the engine, once the results that are still open have been closed.
 func (e *Engine) Close() {

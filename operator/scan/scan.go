@@ -58,6 +58,9 @@ func ReadsTables(q *tree.Rel) bool {
 
 // Run computes q. The write set must not change while the result is open.
 func (s Site) Run(q *tree.Rel, carried Inputs, account *Account) (rows.Reader, error) {
+	if rest, arms := split.ByArms(q); len(arms) > 0 {
+		return s.runByArms(rest, arms, carried, account)
+	}
 	q, answer, err := s.stopEarly(q, account)
 	if answer != nil || err != nil {
 		return answer, err

@@ -44,6 +44,11 @@ type Context struct {
 	// System finds a system catalog, or another table that the gateway computes, which may be in public. It may be nil.
 	System func(schema, name string) *schema.Table
 	Extras Extras
+	// Namespace is what uns() reads. It may be nil.
+	Namespace Namespace
+	// Starting says that the statement is about to run, with Args as the values of its parameters.
+	Starting bool
+	Args     []types.Value
 }
 
 // binder is the state of one statement.
@@ -68,6 +73,9 @@ type binder struct {
 	// named holds, while a view is created, what the name at each place in its text stands for.
 	named map[int32]relation
 	outer outermost
+	// readingScans counts those that uns() has made, and unfinished becomes that of the plan.Bound.
+	readingScans int
+	unfinished   bool
 }
 
 func newBinder(c Context, s *parse.Statement) *binder {
@@ -88,7 +96,7 @@ func Bind(s *parse.Statement, c Context) (bound *plan.Bound, err error) {
 			fail(nowhere, pgerr.IndeterminateDatatype, "could not determine data type of parameter $%d", i+1)
 		}
 	}
-	bound = &plan.Bound{Statement: statement, Params: b.Params, Views: b.views, FromViews: b.fromViews}
+	bound = &plan.Bound{Statement: statement, Params: b.Params, Views: b.views, FromViews: b.fromViews, Unfinished: b.unfinished}
 	if result := resultOf(statement); result != nil {
 		bound.Columns, bound.Origins = b.declaredFields(result.Output()), b.originsOf(result.Output())
 		b.applyLabels(bound)

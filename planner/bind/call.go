@@ -18,6 +18,8 @@ func (s *scope) funcCall(n *pg.FuncCall) *tree.Expr {
 	switch {
 	case name == "period":
 		return s.period(n)
+	case name == readingsFunction:
+		fail(n.Location, pgerr.FeatureNotSupported, "uns() may only stand by itself in FROM")
 	case name == "increments":
 		fail(n.Location, pgerr.SyntaxError, "increments() may only stand by itself in the select list")
 	case n.Over != nil:

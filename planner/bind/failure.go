@@ -23,6 +23,19 @@ func catch(err *error) {
 	}
 }
 
+// amend, when deferred, changes a refusal on its way up.
+func amend(change func(*pgerr.Error)) {
+	switch p := recover().(type) {
+	case nil:
+	case refusal:
+		e := *p.err
+		change(&e)
+		panic(refusal{&e})
+	default:
+		panic(p)
+	}
+}
+
 func raise(at location, err error) { panic(refusal{pgerr.From(err).At(int(at) + 1)}) }
 
 func fail(at location, code pgerr.Code, format string, args ...any) {

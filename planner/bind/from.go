@@ -56,6 +56,9 @@ func (s *scope) fromItem(node *pg.Node, earlier []*source) fromItem {
 		rel := level.query(n.RangeSubselect.Subquery.GetSelectStmt())
 		return itemOf(sourceOver("", rel, rel.Output()).aliased(n.RangeSubselect.Alias))
 	case *pg.Node_RangeFunction:
+		if call := readingsCall(n.RangeFunction); call != nil {
+			return itemOf(s.seeing(earlier, nil).readingsSource(call).aliased(n.RangeFunction.Alias))
+		}
 		return itemOf(s.seeing(earlier, nil).functionSource(n.RangeFunction))
 	case *pg.Node_JoinExpr:
 		return s.join(n.JoinExpr, earlier)

@@ -10,6 +10,7 @@ import (
 	"tributary/dialect/identifier"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
+	"tributary/planner/rewrite"
 )
 
 // longestList is how many members of an IN are shown.
@@ -104,6 +105,8 @@ func constant(e *tree.Expr) string {
 func (p *printer) call(e *tree.Expr) string {
 	name := functionName(e.Func)
 	switch {
+	case rewrite.IsLabel(e):
+		return fmt.Sprintf("label(%s, one of %d)", p.expr(e.Args[0]), e.Args[1].Value.Len())
 	case !isOperatorCall(e):
 		return name + "(" + p.list(e.Args) + ")"
 	case len(e.Args) == 1:

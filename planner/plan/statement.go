@@ -19,6 +19,9 @@ type Bound struct {
 	// FromViews holds the tables of the scans that came in with those.
 	Views     []*schema.View
 	FromViews map[*tree.TableRef]bool
+	// Unfinished says that its tables depend on its arguments or its session. It can
+	// be described, but must be bound again each time that it starts.
+	Unfinished bool
 }
 
 // Origin is the column of a table or a view that a result's column repeats. It is zero for a computed one.

@@ -17,7 +17,7 @@ type filterPusher struct{ env *function.Env }
 
 // fold simplifies a condition that has met new constants. A failure is left for the rows to meet.
 func (p filterPusher) fold(e *tree.Expr) []*tree.Expr {
-	return tree.Conjuncts(asCondition((&Folder{Env: p.env}).Expr(e)))
+	return tree.Conjuncts(p.byKey(asCondition((&Folder{Env: p.env}).Expr(e))))
 }
 
 func (p filterPusher) inSubqueries(r *tree.Rel) *tree.Rel {
@@ -34,7 +34,7 @@ func (p filterPusher) push(r *tree.Rel, conditions []*tree.Expr) *tree.Rel {
 	r = p.inSubqueries(r)
 	switch r.Op {
 	case tree.Filter:
-		return p.push(r.In(), slices.Concat(tree.Conjuncts(r.Where), conditions))
+		return p.push(r.In(), slices.Concat(withoutWiderLists(tree.Conjuncts(r.Where), conditions), conditions))
 	case tree.Join:
 		return p.join(r, conditions)
 	case tree.With:
@@ -84,10 +84,11 @@ func through(r *tree.Rel, condition *tree.Expr) (*tree.Expr, bool) {
 
 func (p filterPusher) union(r *tree.Rel, conditions []*tree.Expr) *tree.Rel {
 	down, stay := Partition(conditions, func(e *tree.Expr) bool { return builtin.Repeatable(e) && !e.HasSubquery() })
-	return filtered(r.MapInputs(func(in *tree.Rel) *tree.Rel {
+	r = r.MapInputs(func(in *tree.Rel) *tree.Rel {
 		definitions := tree.Definitions(tree.Rename(in.Output(), r.Columns))
 		return p.push(in, tree.Conjuncts(tree.And(down...).Substitute(definitions)))
-	}), stay...)
+	})
+	return filtered(tree.UnionOf(r.Columns, slices.DeleteFunc(slices.Clone(r.Inputs), GivesNothing)), stay...)
 }
 
 // Partition parts a list into the expressions that pass a test and those that fail it.

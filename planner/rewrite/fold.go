@@ -41,6 +41,14 @@ func filtered(r *tree.Rel, conditions ...*tree.Expr) *tree.Rel {
 // IsEmpty reports whether r is plainly without rows.
 func IsEmpty(r *tree.Rel) bool { return r.Op == tree.Values && len(r.Rows) == 0 }
 
+// GivesNothing is IsEmpty, seen through filters and projections.
+func GivesNothing(r *tree.Rel) bool {
+	for r.Op == tree.Project || r.Op == tree.Filter {
+		r = r.In()
+	}
+	return IsEmpty(r)
+}
+
 // IsNeverTrue reports whether e is the constant false or NULL.
 func IsNeverTrue(e *tree.Expr) bool { return e.Op == tree.OpConst && !e.IsTrue() }
 
@@ -83,7 +91,7 @@ func (f *Folder) Expr(e *tree.Expr) *tree.Expr {
 		return f.anyElement(e)
 	case isStrict(e) && slices.ContainsFunc(e.Args, isNull):
 		return tree.Null(e.Type)
-	case !slices.ContainsFunc(e.Args, func(arg *tree.Expr) bool { return arg.Op != tree.OpConst }):
+	case allConstant(e.Args):
 		return f.computed(e)
 	}
 	return f.simplified(e)

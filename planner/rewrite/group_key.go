@@ -7,15 +7,18 @@ import (
 	"tributary/dialect/types"
 )
 
-// groupByOperands groups by the essence of each key, which makes the same groups, and computes the rest of the key once
+// GroupByOperands groups by the essence of each key, which makes the same groups, and computes the rest of the key once
 // for each group. A dashboard's floor(extract(epoch from t) / 300) * 300 so costs each row a bigint and no numeric.
-func groupByOperands(r *tree.Rel, ids *tree.IDs) *tree.Rel {
-	if r.Op != tree.Aggregate || len(r.Sets) > 0 || !slices.ContainsFunc(r.Items, func(key tree.Item) bool { return decidingOperand(key.Expr) >= 0 }) {
+func GroupByOperands(r *tree.Rel, ids *tree.IDs) *tree.Rel {
+	if r.Op != tree.Aggregate || len(r.Sets) > 0 || !slices.ContainsFunc(r.Items, func(key tree.Item) bool { return Essence(Unlabelled(key.Expr)) != key.Expr }) {
 		return r
 	}
 	keys, results := slices.Clone(r.Items), tree.Pass(r.Output())
 	for i, key := range keys {
-		if essence := Essence(key.Expr); essence != key.Expr {
+		if IsLabel(key.Expr) {
+			keys[i] = ids.Item(key.Name, Unlabelled(key.Expr))
+			results[i].Expr = tree.Call(key.Expr.Func, key.Expr.Type, keys[i].Column().Ref(), key.Expr.Args[1], key.Expr.Args[2])
+		} else if essence := Essence(key.Expr); essence != key.Expr {
 			keys[i] = ids.Item(key.Name, essence)
 			results[i].Expr = withEssence(key.Expr, keys[i].Column().Ref())
 		}
@@ -46,6 +49,9 @@ func withEssence(e, essence *tree.Expr) *tree.Expr {
 // decidingOperand gives the position of the operand if e is such a step, or else -1. Arithmetic
 // counts only on sized numerics: floats round, integers overflow, and a sized result is known to fit.
 func decidingOperand(e *tree.Expr) int {
+	if isFromUTC(e) {
+		return 0
+	}
 	if !e.Type.Is(types.KindNumeric) {
 		return -1
 	}

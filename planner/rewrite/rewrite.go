@@ -19,5 +19,5 @@ func Normalize(q *tree.Rel, ids *tree.IDs, env *function.Env, params []types.Val
 	}
 	q = q.Rewrite(keepOrderForAggregates).Rewrite(func(r *tree.Rel) *tree.Rel { return expandAggregates(r, ids) })
 	q = PushFilters(q, env).Rewrite(MergeProjections)
-	return DropUnused(q.Rewrite(func(r *tree.Rel) *tree.Rel { return groupByOperands(r, ids) })), nil
+	return DropUnused(q.Rewrite(func(r *tree.Rel) *tree.Rel { return GroupByOperands(r, ids) })), nil
 }

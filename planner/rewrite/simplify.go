@@ -19,6 +19,13 @@ func (f *Folder) simplified(e *tree.Expr) *tree.Expr {
 		return tree.Test(first.Op.Negated(), first.Args...)
 	case e.Op.IsComparison() && first.Op == tree.OpConst:
 		return f.simplified(tree.Test(e.Op.Mirrored(), e.Args[1], first))
+	case isFromUTC(first) && (e.Op.IsComparison() || e.Op == tree.OpIn || e.Op == tree.OpIsNull) && allConstant(e.Args[1:]):
+		return f.simplified(e.MapArgs(func(arg *tree.Expr) *tree.Expr {
+			if arg == first {
+				return first.Args[0]
+			}
+			return tree.Const(types.Timestamp, arg.Value)
+		}))
 	case e.Op.IsComparison(), e.Op == tree.OpIn, e.Op == tree.OpNotDistinct:
 		return f.withoutWidening(e.MapArgs(sized))
 	case e.Op == tree.OpField && first.Op == tree.OpRow:
@@ -31,6 +38,13 @@ func (f *Folder) simplified(e *tree.Expr) *tree.Expr {
 		return sizedCall(epochBucket(e))
 	}
 	return e
+}
+
+// isFromUTC reports whether e is a timestamp taken as UTC, which changes only its type.
+func isFromUTC(e *tree.Expr) bool { return calls(e, "from_utc") }
+
+func allConstant(list []*tree.Expr) bool {
+	return !slices.ContainsFunc(list, func(e *tree.Expr) bool { return e.Op != tree.OpConst })
 }
 
 // withoutWidening compares a column with constants in the column's own type, where they all

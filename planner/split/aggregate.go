@@ -70,6 +70,9 @@ func inPhases(r *tree.Rel, ids *tree.IDs) (p phases, ok bool) {
 
 func (s *splitter) aggregate(r *tree.Rel) *tree.Rel {
 	r = rewrite.MergeProjections(r)
+	if lower, ok := lowered(r); ok && lower.In().Op == tree.Union && len(r.Sets) == 0 {
+		r = lower
+	}
 	if p, ok := inPhases(r, s.ids); ok {
 		if partials := s.partials(p.partial); partials != nil {
 			return p.over(partials)
@@ -104,15 +107,7 @@ func (s *splitter) partials(partial *tree.Rel) *tree.Rel {
 func hasNoSubquery(e *tree.Expr) bool { return !e.HasSubquery() }
 
 func (s *splitter) partialsOfArm(partial, arm *tree.Rel) *tree.Rel {
-	definitions := tree.Definitions(tree.Rename(arm.Output(), partial.In().Columns))
-	own := partial.MapExprs(func(e *tree.Expr) *tree.Expr { return e.Substitute(definitions) }).Over(arm)
-	own.Items, own.Calls = slices.Clone(own.Items), slices.Clone(own.Calls)
-	for i := range own.Items {
-		own.Items[i].ID = s.ids.Next()
-	}
-	for i := range own.Calls {
-		own.Calls[i].ID = s.ids.Next()
-	}
+	own := onArm(partial, arm, s.ids)
 	if there := s.partials(own); there != nil {
 		return there
 	}
@@ -124,5 +119,14 @@ func (s *splitter) first(r *tree.Rel) *tree.Rel {
 	if moved, ok := s.moved(r); ok {
 		return r.Over(sink(moved, r.In()))
 	}
-	return r
+	lower, ok := lowered(r)
+	if !ok || lower.In().Op != tree.Union {
+		return r
+	}
+	return replaced(r, lower.In(), lower.In().MapInputs(func(arm *tree.Rel) *tree.Rel {
+		if moved, ok := s.moved(onArm(lower, arm, s.ids)); ok {
+			return sink(moved, arm)
+		}
+		return arm
+	}))
 }

@@ -20,7 +20,7 @@ func (s *splitter) beforeJoin(r *tree.Rel) *tree.Rel {
 	}
 	for side, exchange := range join.Inputs {
 		padded := join.Join == tree.FullJoin || join.Join == tree.LeftJoin && side == 1
-		if !s.open(exchange) {
+		if !s.open(exchange) && (exchange.Op != tree.Union || !slices.ContainsFunc(exchange.Inputs, s.open)) {
 			continue
 		}
 		if merged := s.sideAggregated(r, side, padded); merged != nil {
@@ -63,11 +63,10 @@ func (s *splitter) sideAggregated(r *tree.Rel, side int, padded bool) *tree.Rel 
 	if partial.Items, ok = groupableColumns(exchange, reads); !ok || len(partial.Items) == 0 {
 		return nil
 	}
-	if partial, ok = s.moved(partial); !ok {
+	inputs := slices.Clone(join.Inputs)
+	if inputs[side] = s.partials(partial); inputs[side] == nil {
 		return nil
 	}
-	inputs := slices.Clone(join.Inputs)
-	inputs[side] = sink(partial, exchange)
 	merge := r.Over(join.Over(inputs...))
 	merge.Calls = merges.List
 	return merge.Projected(results)

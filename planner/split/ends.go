@@ -26,23 +26,14 @@ type selected struct {
 // byIndex places a First, or an Aggregate that needs only the rows at the ends of each group, over reads that
 // take just those rows from an index: the ends of a group are among its ends in each segment. Or it gives nil.
 func (l *localSplitter) byIndex(r *tree.Rel) *tree.Rel {
-	if l.Indexes == nil || r.Op != tree.First && r.Op != tree.Aggregate || len(r.Sets) > 0 || !r.AllExprs(isPlain) {
+	if l.Indexes == nil || r.Op != tree.First && r.Op != tree.Aggregate || len(r.Sets) > 0 {
 		return nil
 	}
-	// lower is r as it would read the scan's own columns.
-	lower, in := r, r.In()
-	for ; in.Op == tree.Project; in = in.In() {
-		ok := in.AllExprs(isPlain)
-		lower = lower.MapExprs(func(e *tree.Expr) *tree.Expr {
-			if ok {
-				e, ok = rewrite.Beneath(e, in.Items)
-			}
-			return e
-		})
-		if !ok {
-			return nil
-		}
+	lower, ok := lowered(r)
+	if !ok {
+		return nil
 	}
+	in := lower.In()
 	from := selected{scan: in}
 	if in.Op == tree.Filter {
 		from = selected{in.In(), tree.Conjuncts(in.Where)}
@@ -85,7 +76,7 @@ func endsOf(calls []tree.GroupCall) (orders []tree.SortKey, ok bool) {
 		if f == nil || call.Filter != nil || len(call.Order) > 0 || len(call.Args) == 0 {
 			return nil, false
 		}
-		order := tree.SortKey{Expr: call.Args[len(call.Args)-1]}
+		order := tree.SortKey{Expr: rewrite.Essence(call.Args[len(call.Args)-1])}
 		if order.Descending, ok = greatest[f.Name]; !ok || len(orders) > 0 && !order.Expr.Equal(orders[0].Expr) {
 			return nil, false
 		}
@@ -99,16 +90,19 @@ func endsOf(calls []tree.GroupCall) (orders []tree.SortKey, ok bool) {
 // endsOfGroups may give a row twice, as both ends of its group, which makes no difference to such calls.
 func (l *localSplitter) endsOfGroups(r *tree.Rel, from selected) *tree.Rel {
 	orders, ok := endsOf(r.Calls)
-	if !ok || len(r.Items) > 1 || len(r.Items)+len(orders) == 0 {
+	ungrouped := !slices.ContainsFunc(r.Items, func(key tree.Item) bool { return !isConstant(key.Expr) })
+	if !ok || !ungrouped && len(r.Items) > 1 || ungrouped && len(orders) == 0 {
 		return nil
 	}
 	end := func(order ...tree.SortKey) *tree.Rel {
-		if len(r.Items) == 0 {
+		if ungrouped {
 			return l.end(from, order[0])
 		}
 		return l.skip(from, r.Items[0].Expr, order)
 	}
-	if len(orders) < 2 {
+	// A group of constant keys needs some row, even if none has a value to be at an end.
+	witnessed := ungrouped && len(r.Items) > 0
+	if len(orders) < 2 && !witnessed {
 		return end(orders...)
 	}
 	union := &tree.Rel{Op: tree.Union, Columns: from.scan.Columns}
@@ -118,6 +112,9 @@ func (l *localSplitter) endsOfGroups(r *tree.Rel, from selected) *tree.Rel {
 			return nil
 		}
 		union.Inputs = append(union.Inputs, l.renewed(arm))
+	}
+	if witnessed {
+		union.Inputs = append(union.Inputs, l.renewed(l.limited(l.read(from.scan, from.conditions), nil, 1)))
 	}
 	return union
 }

@@ -15,9 +15,12 @@ import (
 func Modify(m *plan.Modify, c Context) (*plan.Plan, error) {
 	write := *m.Write
 	s := &splitter{Context: c, ids: tree.IDsAfter(m.Query), sizes: map[int]int64{}}
+	databases := plan.DatabasesOf(m.Query)
 	if write.Returning != nil {
 		s.ids.Last = max(s.ids.Last, tree.IDsAfter(write.Returning).Last)
+		databases = append(databases, plan.DatabasesOf(write.Returning)...)
 	}
+	s.apart = slices.ContainsFunc(databases, func(database string) bool { return database != write.Table.Database })
 	q, err := s.prepared(m.Query)
 	if err != nil {
 		return nil, err

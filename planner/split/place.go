@@ -36,6 +36,8 @@ func (s *splitter) place(r *tree.Rel) *tree.Rel {
 		}
 	case tree.Join:
 		return s.join(r)
+	case tree.Union:
+		return s.union(r)
 	case tree.Aggregate:
 		return s.aggregate(r)
 	case tree.First:

@@ -5,11 +5,16 @@ import (
 
 	"tributary/dialect/eval"
 	"tributary/dialect/tree"
+	"tributary/planner/rewrite"
 )
 
 // skip reads each segment's first row for each value of key.
 func (l *localSplitter) skip(from selected, key *tree.Expr, order []tree.SortKey) *tree.Rel {
 	order = slices.DeleteFunc(slices.Clone(order), func(term tree.SortKey) bool { return term.Expr.Equal(key) })
+	key = rewrite.Unlabelled(key)
+	for i, term := range order {
+		order[i].Expr = rewrite.Essence(term.Expr)
+	}
 	unfit := func(term tree.SortKey) bool { return !l.orders(term.Expr, from.scan) || eval.Fallible(term.Expr) }
 	// Keys that are equal must be identical, or a condition on the key could tell a group's rows apart.
 	if key.Op != tree.OpColumn || key.Type.Array || !key.Type.Canonical() || !l.orders(key, from.scan) || slices.ContainsFunc(order, unfit) {

@@ -24,7 +24,7 @@ var (
 
 // Entries lists the family.
 func Entries() []*function.Function {
-	return slices.Concat(subscripts(), sets(), joins(), fills(), function.AsInPostgres(slices.Concat(shapes(), concatenations(), searches())...))
+	return slices.Concat(subscripts(), sets(), joins(), fills(), []*function.Function{label()}, function.AsInPostgres(slices.Concat(shapes(), concatenations(), searches())...))
 }
 
 // shaped makes an array, if one may have these dimensions.

@@ -1,6 +1,8 @@
 package temporal
 
 import (
+	"slices"
+
 	"tributary/dialect/datetime"
 	"tributary/dialect/function"
 	"tributary/dialect/pgerr"
@@ -10,9 +12,22 @@ import (
 
 // zoneConversions are AT TIME ZONE.
 func zoneConversions() []*function.Function {
-	return append(
+	return slices.Concat(
 		zoneConversion(types.Timestamptz, types.Timestamp, datetime.TimestamptzToTimestamp, 1),
-		zoneConversion(types.Timestamp, types.Timestamptz, datetime.TimestampToTimestamptz, -1)...)
+		zoneConversion(types.Timestamp, types.Timestamptz, datetime.TimestampToTimestamptz, -1),
+		[]*function.Function{fromUTC()})
+}
+
+// fromUTC is AT TIME ZONE 'UTC' of a timestamp, in a form that is known to change no value, so that plans can see through it.
+func fromUTC() *function.Function {
+	form := func(sql string) function.Form {
+		return func([]*tree.Expr, types.Type, *datetime.Zone) string { return sql }
+	}
+	return &function.Function{
+		Name: "from_utc", Args: function.Of(types.Timestamp), Result: types.Timestamptz, Internal: true, Safe: true, Rises: function.RisesWith(0),
+		Eval:   func(_ *function.Call, args []types.Value) (types.Value, error) { return args[0], nil },
+		DuckDB: form("$1"), SQLite: form("$1"), Postgres: form("pg_catalog.timezone('UTC', $1)"),
+	}
 }
 
 // zoneConversion makes one direction, in which the zone's offset is added with the sign.

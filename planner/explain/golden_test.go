@@ -13,6 +13,7 @@ import (
 	"tributary/dialect/function"
 	"tributary/dialect/schema"
 	"tributary/dialect/tree"
+	"tributary/ledger/uns"
 	"tributary/planner/bind"
 	"tributary/planner/explain"
 	"tributary/planner/parse"
@@ -46,11 +47,27 @@ func (n network) View(_, name string) *schema.View   { return n.views[name] }
 func (n network) Tables(string) []*schema.Table      { return slices.Collect(maps.Values(n.tables)) }
 func (n network) Views(string) []*schema.View        { return slices.Collect(maps.Values(n.views)) }
 
+func (network) Partitioning(*schema.Table) *schema.Partitioning { return nil }
+
+// Namespace has five devices that share a table, one of them with alarms, beneath a node that has the rest of that table.
+func (network) Namespace() *uns.Tree {
+	temperatures := func(where string) *uns.Tie { return &uns.Tie{Table: "readings", Where: where, ValueColumn: "temp"} }
+	nodes := []uns.Node{
+		{Path: "acme", Tie: temperatures("")},
+		{Path: "acme/line/d1/alarm", Tie: &uns.Tie{Table: "alarms", Where: "device_id = 1", ValueColumn: "id"}},
+		{Path: "acme/meter", Tie: &uns.Tie{Table: "readings", Where: "site = 'oslo'"}},
+	}
+	for _, id := range strings.Split("12345", "") {
+		nodes = append(nodes, uns.Node{Path: uns.Path("acme/line/d" + id), Tie: temperatures("device_id = " + id)})
+	}
+	return uns.NewTree(nodes)
+}
+
 func (network) Hosts(t *tree.TableRef) ([]string, error) { return hosts[t.Name], nil }
 
 func (n network) bind(t *testing.T, s *parse.Statement, env *function.Env) plan.Statement {
 	t.Helper()
-	bound, err := bind.Bind(s, bind.Context{Catalog: n, Database: "plant", Env: env})
+	bound, err := bind.Bind(s, bind.Context{Catalog: n, Namespace: n, Database: "plant", Env: env})
 	if err != nil {
 		t.Fatalf("%s: %v", s.Text, err)
 	}

@@ -88,7 +88,7 @@ func (p filterPusher) union(r *tree.Rel, conditions []*tree.Expr) *tree.Rel {
 		definitions := tree.Definitions(tree.Rename(in.Output(), r.Columns))
 		return p.push(in, tree.Conjuncts(tree.And(down...).Substitute(definitions)))
 	})
-	return filtered(tree.UnionOf(r.Columns, slices.DeleteFunc(slices.Clone(r.Inputs), GivesNothing)), stay...)
+	return filtered(WithoutEmptyArms(r), stay...)
 }
 
 // Partition parts a list into the expressions that pass a test and those that fail it.

@@ -41,12 +41,14 @@ func filtered(r *tree.Rel, conditions ...*tree.Expr) *tree.Rel {
 // IsEmpty reports whether r is plainly without rows.
 func IsEmpty(r *tree.Rel) bool { return r.Op == tree.Values && len(r.Rows) == 0 }
 
-// GivesNothing is IsEmpty, seen through filters and projections.
-func GivesNothing(r *tree.Rel) bool {
-	for r.Op == tree.Project || r.Op == tree.Filter {
-		r = r.In()
-	}
-	return IsEmpty(r)
+// WithoutEmptyArms is a union less the arms that are plainly without rows.
+func WithoutEmptyArms(union *tree.Rel) *tree.Rel {
+	return tree.UnionOf(union.Columns, slices.DeleteFunc(slices.Clone(union.Inputs), func(arm *tree.Rel) bool {
+		for arm.Op == tree.Project || arm.Op == tree.Filter {
+			arm = arm.In()
+		}
+		return IsEmpty(arm)
+	}))
 }
 
 // IsNeverTrue reports whether e is the constant false or NULL.

@@ -60,7 +60,7 @@ func (a *armSplitter) split(r *tree.Rel) *tree.Rel {
 		}
 		if p, ok := inPhases(lower, a.ids); ok {
 			partials := union.MapInputs(func(arm *tree.Rel) *tree.Rel {
-				return rewrite.GroupByOperands(rewrite.MergeProjections(onArm(p.partial, arm, a.ids)), a.ids)
+				return rewrite.MergeProjections(onArm(p.partial, arm, a.ids))
 			})
 			return p.over(a.input(p.partial.Output(), partials.Inputs))
 		}

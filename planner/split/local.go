@@ -113,7 +113,10 @@ func (l *localSplitter) place(r *tree.Rel) *tree.Rel {
 	}
 	switch r = r.MapChildren(l.place); r.Op {
 	case tree.Aggregate:
-		return l.aggregate(rewrite.MergeProjections(r))
+		if r = rewrite.GroupByOperands(rewrite.MergeProjections(r), l.ids); r.Op == tree.Project {
+			return r.MapInputs(l.aggregate)
+		}
+		return l.aggregate(r)
 	case tree.Limit:
 		return limit(r, l)
 	}

@@ -17,6 +17,8 @@ func (s *splitter) locate(r *tree.Rel) *tree.Rel {
 		return s.located(r, tree.Bool(true))
 	case r.Op == tree.Filter && r.In().Op == tree.Scan:
 		return s.located(r.In(), r.Where).Filtered(r.Where.MapSubqueries(s.locate))
+	case r.Op == tree.Union:
+		return rewrite.WithoutEmptyArms(r.MapInputs(s.locate))
 	}
 	return r.MapChildren(s.locate)
 }

@@ -15,7 +15,7 @@ func (s *splitter) union(r *tree.Rel) *tree.Rel {
 	type destination struct{ clusters, database string }
 	var groups [][]*tree.Rel
 	known := map[destination]int{}
-	for _, arm := range slices.DeleteFunc(slices.Clone(r.Inputs), rewrite.GivesNothing) {
+	for _, arm := range r.Inputs {
 		if s.open(arm) && standsAlone(arm.In()) {
 			to := destination{strings.Join(s.clustersOf(arm), "\x00"), strings.Join(plan.DatabasesOf(arm), "\x00")}
 			if at, ok := known[to]; ok {

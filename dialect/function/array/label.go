@@ -2,7 +2,6 @@ package array
 
 import (
 	"tributary/dialect/function"
-	"tributary/dialect/pgerr"
 	"tributary/dialect/types"
 )
 
@@ -14,12 +13,11 @@ func label() *function.Function {
 			labels, ok := c.Memo.(map[types.Value]types.Value)
 			if !ok {
 				texts := a[2].Elements()
-				if a[1].Len() != len(texts) {
-					return types.Null, pgerr.New(pgerr.ProtocolViolation, "malformed query: values and labels differ in number")
-				}
 				labels = make(map[types.Value]types.Value, len(texts))
 				for i, value := range a[1].All() {
-					labels[value] = texts[i]
+					if i < len(texts) {
+						labels[value] = texts[i]
+					}
 				}
 				c.Memo = labels
 			}

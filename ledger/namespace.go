@@ -2,7 +2,7 @@ package ledger
 
 import (
 	"cmp"
-	"encoding/json"
+	"slices"
 	"sync"
 
 	"tributary/ledger/uns"
@@ -15,7 +15,7 @@ const TypeNamespace = "uns"
 type namespace struct {
 	built sync.Once
 	tree  *uns.Tree
-	// claims holds the revisions that name each path, the winner last.
+	// claims holds the policies that name each path, the winner last. Only cut-off sites can have made several.
 	claims map[uns.Path][]*record
 }
 
@@ -34,15 +34,13 @@ func (v *View) folded() *namespace {
 	ns.built.Do(func() {
 		ns.claims = make(map[uns.Path][]*record, len(v.revisions))
 		for _, live := range v.revisions {
-			for _, r := range live {
-				if r.place != nil {
-					ns.claims[r.place.Path] = inserted(ns.claims[r.place.Path], r, v.tiedLast)
-				}
+			if r := live[len(live)-1]; r.place != nil {
+				ns.claims[r.place.Path] = inserted(ns.claims[r.place.Path], r, func(a, b *record) int { return cmp.Or(tiedLast(a, b), byClock(a, b)) })
 			}
 		}
 		nodes := make([]uns.Node, 0, len(ns.claims))
 		for _, rivals := range ns.claims {
-			nodes = append(nodes, *rivals[len(rivals)-1].place)
+			nodes = append(nodes, rivals[len(rivals)-1].place.Node)
 		}
 		ns.tree = uns.NewTree(nodes)
 	})
@@ -50,81 +48,40 @@ func (v *View) folded() *namespace {
 }
 
 // tiedLast lets a tie beat a rival that only made the path, on its way to a node beneath.
-func (v *View) tiedLast(a, b *record) int {
+func tiedLast(a, b *record) int {
 	tied := func(r *record) int {
-		if r.place.Tie == nil {
+		if r.place == nil || r.place.Tie == nil {
 			return 0
 		}
 		return 1
 	}
-	return cmp.Or(cmp.Compare(tied(a), tied(b)), v.winnerLast(a, b))
+	return cmp.Compare(tied(a), tied(b))
 }
 
-// nodeFields are the fields of a uns policy that have a meaning to the network.
-type nodeFields struct {
-	name, namespace, parent string
-	tie                     uns.Tie
-}
-
-type textSlot struct {
-	name string
-	text *string
-}
-
-func (f *nodeFields) slots() []textSlot {
-	return []textSlot{{"name", &f.name}, {"namespace", &f.namespace}, {"parent", &f.parent},
-		{"dbms", &f.tie.Database}, {"table", &f.tie.Table}, {"where", &f.tie.Where},
-		{"time_column", &f.tie.TimeColumn}, {"value_column", &f.tie.ValueColumn}}
-}
-
-func readNodeFields(object []byte) (f nodeFields, err error) {
-	// A map, since a struct would also take a user's own "Table" or "Name".
-	var members map[string]json.RawMessage
-	if err := json.Unmarshal(object, &members); err != nil {
-		return f, badPolicy("%v", err)
+// winner is the revision that makes the node at p, or nil if only the nodes beneath it do.
+func (ns *namespace) winner(p uns.Path) *record {
+	if rivals := ns.claims[p]; len(rivals) > 0 {
+		return rivals[len(rivals)-1]
 	}
-	for _, slot := range f.slots() {
-		if value, given := members[slot.name]; given && json.Unmarshal(value, slot.text) != nil {
-			return f, badPolicy("its %q must be a string", slot.name)
+	return nil
+}
+
+// policies gives one for each node whose id is wanted, so that whoever follows the parents' ids walks the same tree.
+func (ns *namespace) policies(wanted func(id string) bool) (policies []Policy) {
+	var r *record
+	for _, n := range slices.Backward(ns.tree.Branch(uns.Root, uns.MaxDepth)) {
+		// A node with no revision of its own takes the date and the standing of its first child.
+		if r = cmp.Or(ns.winner(n.Path), r); !wanted(n.ID) {
+			continue
 		}
-	}
-	return f, nil
-}
-
-// onto is p with these fields, less the empty ones.
-func (f nodeFields) onto(p Policy) Policy {
-	fields, _ := splitObject(p.Fields)
-	for _, slot := range f.slots() {
-		if *slot.text == "" {
-			fields = without(fields, func(old field) bool { return old.name == slot.name })
-		} else {
-			fields = withField(fields, textField(slot.name, *slot.text))
+		p := r.policy()
+		switch parent, _ := ns.tree.Node(n.Path.Parent()); {
+		case r.place.Path != n.Path:
+			p.ID, p.Fields = n.ID, nodeFields{}.at(n.Path, parent.ID).onto(Policy{}).Fields
+		case r.place.parent != parent.ID:
+			p = p.With("parent", parent.ID)
 		}
+		policies = append(policies, p)
 	}
-	p.Fields = joinObject(fields)
-	return p
-}
-
-func (f nodeFields) node(id string) uns.Node {
-	n := uns.Node{Path: uns.Path(f.namespace), ID: id}
-	if tie := f.tie; tie.Table != "" {
-		n.Tie = &tie
-	}
-	return n
-}
-
-// placeOf is the node that an entry puts, or nil.
-func placeOf(e *Entry) *uns.Node {
-	if e.Type != TypeNamespace || e.Op != Put {
-		return nil
-	}
-	f, err := readNodeFields([]byte(e.Body))
-	if err != nil {
-		return nil
-	}
-	if _, err := uns.ParsePath(f.namespace); err != nil {
-		return nil
-	}
-	n := f.node(e.ID)
-	return &n
+	return policies
 }

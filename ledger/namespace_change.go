@@ -1,7 +1,11 @@
 package ledger
 
 import (
+	"cmp"
+	"slices"
+
 	"tributary/dialect/pgerr"
+	"tributary/dialect/schema"
 	"tributary/ledger/uns"
 )
 
@@ -38,53 +42,99 @@ func (v *View) checkTie(tie uns.Tie) error {
 	return nil
 }
 
-// namespaceDraft gathers changes to nodes, so that each policy is published once.
-type namespaceDraft struct {
-	*namespace
-	nodes map[uns.Path]*draftNode
-	order []*draftNode
+// NoNode is the error for a path that the namespace lacks.
+func NoNode(p uns.Path) *pgerr.Error {
+	return pgerr.New(pgerr.UndefinedObject, "the namespace has no node %q", p)
 }
 
-type draftNode struct {
-	policy  Policy
-	fields  nodeFields
-	changed bool
+func missingParent(p uns.Path) error {
+	return pgerr.New(pgerr.UndefinedObject, "the parent of %q is missing: the namespace has no node %q", p, p.Parent()).WithHint("Make it first, with create uns.")
 }
 
-func (v *View) draftNamespace() *namespaceDraft {
-	return &namespaceDraft{namespace: v.folded(), nodes: map[uns.Path]*draftNode{}}
+func cycle(p, parent uns.Path) error {
+	return pgerr.New(pgerr.InvalidRecursion, "cannot put %q beneath %q, as that would make a cycle", p, parent)
 }
 
-// reach gives the node at p, which it makes if need be, as it does those above.
-func (d *namespaceDraft) reach(p uns.Path) *draftNode {
-	if n := d.nodes[p]; n != nil {
-		return n
-	}
-	n := &draftNode{policy: Policy{ID: p.ID()}, changed: true}
-	if rivals := d.claims[p]; len(rivals) > 0 {
-		winner := rivals[len(rivals)-1]
-		n = &draftNode{policy: Policy{ID: winner.ID, Fields: []byte(winner.Body)}}
-		n.fields, _ = readNodeFields(n.policy.Fields)
-	}
-	n.fields.name, n.fields.namespace = p.Name(), string(p)
-	if p.Parent() != uns.Root {
-		n.fields.parent = d.reach(p.Parent()).policy.ID
-	}
-	d.nodes[p], d.order = n, append(d.order, n)
-	return n
-}
-
-func (d *namespaceDraft) edits() (edits []edit) {
-	for _, n := range d.order {
-		if !n.changed {
-			continue
+// MoveNamespace gives the branch at from the path to, which must be free and have its parent.
+// Each node keeps its fields, and its id unless that came from its path.
+func MoveNamespace(from, to uns.Path) Change {
+	return Change{func(v *View, _ int64) ([]edit, error) {
+		d := v.draftNamespace()
+		if err := checkMove(d.tree, from, to); err != nil {
+			return nil, err
 		}
-		for _, rival := range d.claims[uns.Path(n.fields.namespace)] {
-			if rival.ID != n.policy.ID {
-				edits = append(edits, edit{op: Drop, key: rival.key()})
+		d.keepParent(from)
+		var edits []edit
+		for _, n := range d.tree.Branch(from, uns.MaxDepth) {
+			path, err := uns.ParsePath(string(to + n.Path[len(from):]))
+			if err != nil {
+				return nil, err
 			}
+			moved := d.reach(path)
+			if r := d.winner(n.Path); r != nil {
+				moved.policy.Fields, moved.fields.tie = []byte(r.Body), r.place.tie
+			}
+			if n.ID != n.Path.ID() {
+				moved.policy.ID = n.ID
+			}
+			edits = append(edits, d.drops(n.Path, moved.policy.ID)...)
 		}
-		edits = append(edits, edit{op: Put, key: key{TypeNamespace, n.policy.ID}, plain: n.fields.onto(n.policy).Fields})
+		return append(edits, d.edits()...), nil
+	}}
+}
+
+func checkMove(tree *uns.Tree, from, to uns.Path) error {
+	has := func(p uns.Path) bool { _, ok := tree.Node(p); return ok }
+	switch {
+	case !has(from):
+		return NoNode(from)
+	case to != from && to.Within(from):
+		return cycle(from, to.Parent())
+	case has(to):
+		return pgerr.New(pgerr.DuplicateObject, "the namespace already has a node %q", to).WithHint("Give the branch's whole new path, with its own name last.")
+	case to.Parent() != uns.Root && !has(to.Parent()):
+		return missingParent(to)
 	}
-	return edits
+	return nil
+}
+
+// DropNamespace drops the branch at p. If that has more than most nodes it drops only so many, children before their parents.
+func DropNamespace(p uns.Path, most int) Change {
+	return Change{func(v *View, _ int64) (edits []edit, _ error) {
+		d := v.draftNamespace()
+		if _, ok := d.tree.Node(p); !ok {
+			return nil, NoNode(p)
+		}
+		nodes := d.tree.Branch(p, uns.MaxDepth)
+		nodes = nodes[max(len(nodes)-most, 0):]
+		for _, n := range slices.Backward(nodes) {
+			edits = append(edits, d.drops(n.Path, "")...)
+		}
+		d.keepParent(nodes[0].Path)
+		return append(edits, d.edits()...), nil
+	}}
+}
+
+// tiesAfterRenaming makes the ties to a table follow its name, and those of its columns.
+func (v *View) tiesAfterRenaming(old, t *schema.Table) []edit {
+	columns := map[string]string{}
+	for _, c := range old.Columns {
+		if at := t.Position(c.ID); at >= 0 && t.Columns[at].Name != c.Name {
+			columns[c.Name] = t.Columns[at].Name
+		}
+	}
+	if bearer := v.Table(old.Database, old.Name); old.Name == t.Name && len(columns) == 0 || bearer.Generation != old.Generation {
+		return nil
+	}
+	d := v.draftNamespace()
+	for _, n := range d.tree.TiedTo(old.Database, old.Name) {
+		tie := *n.Tie
+		tie.Table = t.Name
+		tie.TimeColumn, tie.ValueColumn = cmp.Or(columns[tie.TimeColumn], tie.TimeColumn), cmp.Or(columns[tie.ValueColumn], tie.ValueColumn)
+		if tie != *n.Tie {
+			at := d.reach(n.Path)
+			at.fields.tie, at.changed = tie, true
+		}
+	}
+	return d.edits()
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+
+	"github.com/tidwall/gjson"
 )
 
 // field is a member of a JSON object. A list of them keeps the order that a map would lose.
@@ -49,22 +51,15 @@ func splitObject(text []byte) ([]field, error) {
 	if err := json.Compact(&compact, text); err != nil {
 		return nil, err
 	}
-	decoder := json.NewDecoder(&compact)
-	if open, _ := decoder.Token(); open != json.Delim('{') {
+	object := gjson.Parse(compact.String())
+	if !object.IsObject() {
 		return nil, errors.New("it is not a JSON object")
 	}
 	var fields []field
-	for decoder.More() {
-		name, err := decoder.Token()
-		if err != nil {
-			return nil, err
-		}
-		f := field{name: name.(string)}
-		if err := decoder.Decode(&f.value); err != nil {
-			return nil, err
-		}
-		fields = append(fields, f)
-	}
+	object.ForEach(func(name, value gjson.Result) bool {
+		fields = append(fields, field{name.Str, json.RawMessage(value.Raw)})
+		return true
+	})
 	return fields, nil
 }
 

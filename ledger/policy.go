@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"time"
@@ -115,10 +116,12 @@ func ParsePolicy(text []byte) (Policy, error) {
 	case p.Type == typeTable && json.Unmarshal(p.Field("name"), &name) == nil && json.Unmarshal(p.Field("dbms"), &dbms) == nil:
 		p.ID = tableID(dbms, name)
 	default:
-		p.ID = policyID(p.Type, canonicalJSON(p.Fields))
+		p.ID = p.contentID()
 	}
 	return p, nil
 }
+
+func (p Policy) contentID() string { return policyID(p.Type, canonicalJSON(p.Fields)) }
 
 func badPolicy(format string, args ...any) error {
 	return pgerr.New(pgerr.InvalidParameterValue, "invalid policy: "+format, args...)
@@ -126,21 +129,35 @@ func badPolicy(format string, args ...any) error {
 
 // Policies lists those of a type, or of AnyType, in the order of their last change.
 func (v *View) Policies(kind string) []Policy {
+	return v.policies(kind, func(string) bool { return true })
+}
+
+func (v *View) policies(kind string, wanted func(id string) bool) []Policy {
 	var policies []Policy
+	if kind == AnyType || kind == TypeNamespace {
+		policies = v.folded().policies(wanted)
+	}
 	for k, live := range v.revisions {
-		if kind != AnyType && kind != k.kind {
+		// A table's policy has another id than its entries.
+		if kind != AnyType && kind != k.kind || k.kind != typeTable && !wanted(k.id) {
 			continue
 		}
-		if r := live[len(live)-1]; r.body == nil || r.body.stands(v) {
-			policies = append(policies, v.policy(r))
+		if r := live[len(live)-1]; r.place == nil && (r.body == nil || r.body.stands(v)) {
+			if p := v.policy(r); wanted(p.ID) {
+				policies = append(policies, p)
+			}
 		}
 	}
-	slices.SortFunc(policies, func(a, b Policy) int { return byClock(a.record, b.record) })
+	slices.SortFunc(policies, func(a, b Policy) int { return cmp.Or(byClock(a.record, b.record), cmp.Compare(a.ID, b.ID)) })
 	return policies
 }
 
+func (r *record) policy() Policy {
+	return Policy{Type: r.Type, ID: r.ID, Date: time.UnixMicro(r.Time).UTC(), Author: r.Author, Fields: json.RawMessage(r.Body), record: r}
+}
+
 func (v *View) policy(r *record) Policy {
-	p := Policy{Type: r.Type, ID: r.ID, Date: time.UnixMicro(r.Time).UTC(), Author: r.Author, Fields: json.RawMessage(r.Body), record: r}
+	p := r.policy()
 	if len(v.typedRevisions(r.key())) > 0 {
 		p.Kept = &Subject{}
 	}
@@ -171,5 +188,5 @@ func (v *View) policy(r *record) Policy {
 
 // PoliciesWithID finds policies of any type by their id. Only sites that were cut off from each other can have made several.
 func (v *View) PoliciesWithID(id string) []Policy {
-	return without(v.Policies(AnyType), func(p Policy) bool { return p.ID != id })
+	return v.policies(AnyType, func(other string) bool { return other == id })
 }

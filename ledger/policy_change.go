@@ -23,12 +23,18 @@ func PutPolicy(p Policy) Change {
 		if json.Compact(&fields, p.Fields) != nil || fields.Bytes()[0] != '{' || p.Type == "" || p.ID == "" {
 			return nil, badPolicy("it needs a type, an id and an object of fields")
 		}
+		if p.Type == TypeNamespace {
+			return v.putNodePolicy(p)
+		}
 		return []edit{{op: Put, key: k, plain: fields.Bytes()}}, nil
 	}}
 }
 
 // DropPolicy drops a policy that Policies listed. For a table or a database that is DROP.
 func (v *View) DropPolicy(p Policy) Change {
+	if p.record.place != nil {
+		return dropNodePolicy(p)
+	}
 	switch body := p.record.body.(type) {
 	case *databaseBody:
 		return DropDatabase(body.Name)

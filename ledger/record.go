@@ -6,8 +6,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"strings"
-
-	"tributary/ledger/uns"
 )
 
 // key names a policy through all its revisions.
@@ -30,7 +28,7 @@ type record struct {
 	hash Hash
 	body typed // nil for a plain policy
 	// place is nil unless the entry puts a node of the namespace.
-	place *uns.Node
+	place *place
 	// seals holds the revisions that Entry.Seals names.
 	seals []*record
 }

@@ -38,7 +38,7 @@ type bearer struct {
 
 // winnerLast orders the rival revisions of a policy: the first to be sealed wins, or else the latest.
 func (v *View) winnerLast(a, b *record) int {
-	return cmp.Or(cmp.Compare(v.sealed.at(b), v.sealed.at(a)), byClock(a, b))
+	return cmp.Or(tiedLast(a, b), cmp.Compare(v.sealed.at(b), v.sealed.at(a)), byClock(a, b))
 }
 
 // winnerFirst orders the rival revisions of a table: the first to be sealed wins a clash, or else the earliest.
@@ -52,6 +52,9 @@ func (v *View) foldSeal(r *record, clock int64) {
 	if slices.Contains(live, r) {
 		v.sealed.add(r, clock)
 		v.revisions[r.key()] = slices.SortedFunc(slices.Values(live), v.winnerLast)
+	}
+	if len(live) > 1 {
+		v.touch(r)
 	}
 	table, isTable := r.body.(*tableBody)
 	if isTable {

@@ -170,10 +170,11 @@ func (v *View) PutTable(t *schema.Table) Change {
 			return nil, overtaken("table", t.Name)
 		}
 		body := &tableBody{relation: name, Schema: t, Declared: now.tables[t.Generation].declared}
-		if base != nil {
-			body.Edits = now.tables[t.Generation].Edits.after(base, t)
+		if base == nil {
+			return []edit{put(typeTable, body)}, nil
 		}
-		return []edit{put(typeTable, body)}, nil
+		body.Edits = now.tables[t.Generation].Edits.after(base, t)
+		return append([]edit{put(typeTable, body)}, now.tiesAfterRenaming(base, t)...), nil
 	}}
 }
 

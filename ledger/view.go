@@ -72,7 +72,6 @@ func (v *View) fold(r *record) {
 	v.clock = max(v.clock, r.Clock)
 	if r.Op == Seal {
 		for _, revision := range r.seals {
-			v.touch(revision)
 			v.foldSeal(revision, r.Clock)
 		}
 		return

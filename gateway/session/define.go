@@ -29,6 +29,10 @@ func (x *execution) define(st *plan.Define) (tag string, err error) {
 	}
 	for _, t := range st.DropTables {
 		x.tx.draft.add(step{change: view.DropTable(t), table: t.Generation, drops: true})
+		if tied := view.Namespace().TiedTo(t.Database, t.Name); len(tied) > 0 {
+			x.notify(Notice, pgerr.New(pgerr.SuccessfulCompletion, "the namespace is still tied to table %q, first at %q", t.Name, tied[0].Path).
+				WithHint("Reading those nodes fails until they are dropped with drop uns, or the table is made again."))
+		}
 	}
 	for _, t := range st.Alter {
 		x.tx.draft.add(step{change: view.PutTable(t), table: t.Generation, restricts: onlyRestricts(view.TableOf(t.Generation), t)})

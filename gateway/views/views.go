@@ -37,7 +37,7 @@ type Operator interface {
 // Tables makes them all.
 func Tables(n Node) []*computed.Table {
 	return []*computed.Table{
-		n.nodes(), tables(), n.partitions(), n.policies("", "policies"),
+		n.nodes(), tables(), n.partitions(), n.policies("", "policies"), namespace(),
 		n.Gatherer.Table(n.errors()), n.Gatherer.Table(n.queries()), n.Gatherer.Table(n.rejectedRows()), n.Gatherer.Table(n.replication()),
 		n.policies(ledger.PolicyDatabase, "ledger"), n.batches(), n.conflicts(),
 	}

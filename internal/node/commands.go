@@ -5,6 +5,7 @@ import (
 
 	"tributary/gateway/command"
 	"tributary/gateway/command/databases"
+	"tributary/gateway/command/namespace"
 	"tributary/gateway/command/policies"
 	"tributary/gateway/command/publishing"
 	"tributary/gateway/command/query"
@@ -35,6 +36,7 @@ func (n *Node) commands() *command.Registry {
 	r.Add("Schedules", schedule.Commands(n.scheduler)...)
 	r.Add("Ledger", policies.Commands(n.gateway, n.gossip)...)
 	r.Add("Look-ups", policies.LookUps(n.gateway, n.gossip)...)
+	r.Add("Namespace", namespace.Commands(n.gateway)...)
 	r.Add("Remote", query.RunClient(n.gateway))
 	r.Add("Queries", query.SQL(n.gateway))
 	r.Add("Ingest", mqtt.Commands(n.messages)...)

@@ -37,9 +37,9 @@ func Level(foreign string) string {
 	return level.String()
 }
 
-// The parts of a table's name, in bytes.
+// The parts of a table's name, in bytes. All of it must fit in the name of its index, which keeps 49.
 const (
-	readableBytes = 40
+	readableBytes = 36
 	hashBytes     = 10
 )
 

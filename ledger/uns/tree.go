@@ -76,6 +76,16 @@ func (t *Tree) Node(p Path) (n Node, ok bool) {
 	return n, false
 }
 
+// WithID finds a node by its policy's id. It looks at every node.
+func (t *Tree) WithID(id string) (found Node, ok bool) {
+	for p, b := range t.branches {
+		if b.ID == id && p != Root && (!ok || p < found.Path) {
+			found, ok = b.Node, true
+		}
+	}
+	return found, ok
+}
+
 // Leaf reports whether nothing lies beneath p.
 func (t *Tree) Leaf(p Path) bool {
 	b := t.branches[p]
@@ -105,6 +115,11 @@ func (b *branch) collect(nodes []Node, depth int) []Node {
 		}
 	}
 	return nodes
+}
+
+// TiedTo lists the nodes that are tied to a table.
+func (t *Tree) TiedTo(database, table string) []Node {
+	return slices.DeleteFunc(t.Branch(Root, MaxDepth), func(n Node) bool { return n.Tie == nil || n.Tie.Database != database || n.Tie.Table != table })
 }
 
 // Match lists the nodes that f selects, tied or not.

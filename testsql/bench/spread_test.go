@@ -27,35 +27,40 @@ type gossiper struct {
 	ledger *ledger.Ledger
 }
 
-func startGossipers(b *testing.B, first ledger.Role) []gossiper {
+// startGossiper also gives its peer address.
+func startGossiper(b *testing.B, self ledger.Node, join ...string) (gossiper, string) {
 	must := func(err error) {
 		if err != nil {
 			b.Fatal(err)
 		}
 	}
-	var nodes []gossiper
 	ring, err := secret.NewRing(process.Secret, secret.SafeLength)
 	must(err)
 	security := peer.Security{Ring: ring}
+	l, err := ledger.Open(ledger.Config{Path: filepath.Join(b.TempDir(), "ledger.db"), Node: self.Name})
+	must(err)
+	b.Cleanup(func() { must(l.Close()) })
+	server, err := security.Listen("127.0.0.1:0", "")
+	must(err)
+	b.Cleanup(server.Close)
+	pool := security.NewPool()
+	b.Cleanup(pool.Close)
+	log := slog.New(slog.NewTextHandler(b.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	g, err := gossip.Start(b.Context(), gossip.Config{Node: self, Join: join, Ledger: l, Server: server, Pool: pool, Log: log})
+	must(err)
+	b.Cleanup(g.Stop)
+	return gossiper{g, l}, server.Address()
+}
+
+func startGossipers(b *testing.B, first ledger.Role) (nodes []gossiper) {
 	var join []string
 	for i := range spreadNodes {
 		self := ledger.Node{Name: fmt.Sprint("node", i), Roles: []ledger.Role{ledger.Query}}
 		if i == 0 {
 			self.Roles[0] = first
 		}
-		l, err := ledger.Open(ledger.Config{Path: filepath.Join(b.TempDir(), "ledger.db"), Node: self.Name})
-		must(err)
-		b.Cleanup(func() { must(l.Close()) })
-		server, err := security.Listen("127.0.0.1:0", "")
-		must(err)
-		b.Cleanup(server.Close)
-		pool := security.NewPool()
-		b.Cleanup(pool.Close)
-		log := slog.New(slog.NewTextHandler(b.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-		g, err := gossip.Start(b.Context(), gossip.Config{Node: self, Join: join, Ledger: l, Server: server, Pool: pool, Log: log})
-		must(err)
-		b.Cleanup(g.Stop)
-		nodes, join = append(nodes, gossiper{g, l}), []string{server.Address()}
+		n, address := startGossiper(b, self, join...)
+		nodes, join = append(nodes, n), []string{address}
 	}
 	return nodes
 }

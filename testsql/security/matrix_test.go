@@ -16,7 +16,7 @@ import (
 // public lists the commands that any user may run. One that is added to the registry is expected to refuse them.
 var public = []string{
 	"help", "get status", "get tables", "get columns", "get rows count", "get data nodes", "get virtual tables", "get partitions",
-	"blockchain get", "blockchain get root policies", "run client", "sql",
+	"blockchain get", "blockchain get root policies", "run client", "sql", "create uns", "get uns",
 }
 
 var (
@@ -136,6 +136,11 @@ func (p *plant) tryCommand(t *testing.T, d door, u user, name, text string) {
 		if try(t, what, u, admins, got); u != anonymous && !strings.Contains(strings.ReplaceAll(got.text, `\"`, `"`), fmt.Sprintf("permission denied to run %q", name)) {
 			t.Errorf("%s as %s is refused for another reason: %v", what, u, got)
 		}
+	case name == "create uns" && d.name == restGet.name && got.code == pgerr.ReadOnlySQLTransaction:
+		// GET changes nothing.
+	case name == "create uns":
+		// Neither of the others has CREATE on the database.
+		try(t, what, u, admins, got)
 	case name == "sql" && got.code == pgerr.ObjectNotInPrerequisiteState && u != anonymous:
 		// The hub has no rows of its own.
 	default:

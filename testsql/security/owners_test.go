@@ -43,6 +43,8 @@ func TestRightsOfArrivingDataAndTasks(t *testing.T) {
 		p.wants(writer, "select n from own", "1", "2")
 	})
 
+	t.Run("the namespace", p.tryNamespace)
+
 	t.Run("a refused PUT is not asked for its body", func(t *testing.T) {
 		conn, err := net.Dial("tcp", p.hub.HTTP)
 		p.check(err)

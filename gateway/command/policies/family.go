@@ -40,6 +40,9 @@ func (f family) publish(ctx context.Context, p *publication, update bool, to des
 
 // prepare checks a policy as publishing would, apart from what is already under its id, and gives it an id and a date.
 func (f family) prepare(p *publication) (string, error) {
+	if err := p.complete(f.gateway.View()); err != nil {
+		return "", err
+	}
 	prepared := p.Policy
 	prepared.Date = time.Now()
 	if p.table != nil {

@@ -119,6 +119,9 @@ func checkString(text string) error {
 // changes decide what to do only as they are published, and leave that in result.
 func (p *publication) changes(update bool, now time.Time, result *outcome) []ledger.Change {
 	decide := func(v *ledger.View) (change ledger.Change, err error) {
+		if err := p.complete(v); err != nil {
+			return change, err
+		}
 		if p.table != nil {
 			change, *result, err = p.decideTable(v, update, now)
 		} else {
@@ -133,6 +136,22 @@ func (p *publication) changes(update bool, now time.Time, result *outcome) []led
 		return ledger.CreateDatabase(p.table.database), nil
 	}
 	return []ledger.Change{ledger.Decided(database), ledger.Decided(decide)}
+}
+
+// complete checks a uns policy against the tree and its table, and fills in what it leaves out, its id too.
+func (p *publication) complete(v *ledger.View) error {
+	if p.Type != ledger.TypeNamespace {
+		return nil
+	}
+	whole, node, err := v.CompleteNode(p.Policy)
+	if err != nil {
+		return err
+	}
+	p.Policy = whole
+	if node.Tie == nil {
+		return nil
+	}
+	return nil
 }
 
 // existing is the policy that has p's id, if there is one and p may take its place.

@@ -13,7 +13,11 @@ func (f family) selected(q *lookup.Query, keep func(ledger.Policy) bool) []looku
 	v := f.gateway.View()
 	every := slices.Contains(q.Types, ledger.AnyType)
 	var values []lookup.Value
-	for _, p := range v.Policies(ledger.AnyType) {
+	kind := ledger.AnyType
+	if len(q.Types) == 1 {
+		kind = q.Types[0]
+	}
+	for _, p := range v.Policies(kind) {
 		if !every && !slices.Contains(q.Types, p.Type) || !keep(p) {
 			continue
 		}

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"tributary/dialect/pgerr"
+	"tributary/gateway/ingest/leaves"
 	"tributary/gateway/ingest/mapping"
 	"tributary/ledger"
 )
@@ -28,7 +29,9 @@ type client struct {
 	definition
 	node Config
 	log  *slog.Logger
-	// stop ends its subscriber, and waits for that.
+	// book has the tables of its dynamic topics, and outlasts a change of the client.
+	book *leaves.Book
+	// stop ends its goroutines, and waits for that.
 	stop func()
 
 	// These count since it started.
@@ -43,18 +46,20 @@ type client struct {
 	policies [][]byte
 }
 
-// start gives a client that has a broker its goroutine, and first if it is connected already.
-func start(node Config, d definition, first *connection) *client {
-	c := &client{definition: d, node: node, log: node.Log.With("msg_client", d.Number), stop: func() {}, condition: subscribed}
-	if d.posted() {
-		return c
-	}
-	if first == nil {
+// start gives a client its goroutines, and first if it is connected already.
+func start(node Config, d definition, book *leaves.Book, first *connection) *client {
+	c := &client{definition: d, node: node, log: node.Log.With("msg_client", d.Number), book: book, condition: subscribed}
+	if first == nil && !d.posted() {
 		c.condition = connecting
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
-	running.Go(func() { (&subscriber{client: c, journal: journal{path: node.journalOf(d)}}).run(ctx, first) })
+	if !d.posted() {
+		running.Go(func() { (&subscriber{client: c, journal: journal{path: node.journalOf(d)}}).run(ctx, first) })
+	}
+	if d.dynamic() {
+		running.Go(func() { book.Mend(ctx) })
+	}
 	c.stop = func() {
 		cancel()
 		running.Wait()

@@ -27,7 +27,15 @@ type Config struct {
 	Sink            ingest.Sink
 	Rejected        *rejected.Store
 	View            func() *ledger.View
-	Log             *slog.Logger
+	Publish         func(context.Context, ...ledger.Change) error
+	// Spooling reports whether rows wait in the node's spool.
+	Spooling func() bool
+	Log      *slog.Logger
+}
+
+// claimsOf is the file that lists the tables which a client's dynamic topics have made.
+func (c Config) claimsOf(d definition) string {
+	return filepath.Join(filepath.Dir(c.Setup), fmt.Sprintf("msg_client_%d_tables.json", d.Number))
 }
 
 func (c Config) journalOf(d definition) string {
@@ -54,7 +62,12 @@ func Open(node Config) (*Clients, error) {
 	}
 	cs := &Clients{node: node, setup: file}
 	for _, d := range file.Get().Clients {
-		cs.running = append(cs.running, start(node, d, nil))
+		book, err := node.openBook(d)
+		if err != nil {
+			cs.Close()
+			return nil, err
+		}
+		cs.running = append(cs.running, start(node, d, book, nil))
 	}
 	return cs, nil
 }
@@ -124,6 +137,10 @@ func clash(s settings, other definition) error {
 }
 
 func (cs *Clients) add(ctx context.Context, d definition) error {
+	book, err := cs.node.openBook(d)
+	if err != nil {
+		return err
+	}
 	c, err := establish(ctx, d, firstSession)
 	if err != nil {
 		return err
@@ -133,7 +150,7 @@ func (cs *Clients) add(ctx context.Context, d definition) error {
 		return nil
 	})
 	if err == nil {
-		cs.replace(nil, start(cs.node, d, c))
+		cs.replace(nil, start(cs.node, d, book, c))
 	} else if c != nil {
 		c.close()
 		_ = endSession(ctx, d) // the first error says more
@@ -158,7 +175,7 @@ func (cs *Clients) change(ctx context.Context, old *client, s settings) error {
 		}
 		d, c = old.definition, nil
 	}
-	cs.replace(old, start(cs.node, d, c))
+	cs.replace(old, start(cs.node, d, old.book, c))
 	return err
 }
 
@@ -180,7 +197,11 @@ func (cs *Clients) exit(ctx context.Context, number int, notify func(format stri
 		return err
 	}
 	c.stop()
-	if cs.replace(c); c.posted() {
+	cs.replace(c)
+	if err := os.Remove(cs.node.claimsOf(c.definition)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		notify("the list of the client's tables is left behind: %s", err)
+	}
+	if c.posted() {
 		return nil
 	}
 	if err := endSession(ctx, c.definition); err != nil {

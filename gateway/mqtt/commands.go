@@ -26,12 +26,14 @@ func (cs *Clients) runCommand() *command.Command {
 			"[and cert_file = FILE and key_file = FILE] [and qos = 0|1] [and client_id = ID] and topic = (name = FILTER and MAPPING) [and topic = (…)]",
 		About: "Stores the messages of an MQTT broker's topics, or those posted to this node, also after a restart. " +
 			`A mapping is dbms = D and table = T, with any number of column.NAME.TYPE = "bring [key]", or else policy = ID. ` +
+			"With dynamic = true [and max_tables = N] in place of a table, each topic gets a table of its own and a place in the namespace. " +
 			"Given again with the same broker, topics and tables, it changes that client and makes no other. " +
 			"A broker's messages are stored with the rights of the user who last gave this command, and posted ones with their sender's.",
 		Examples: []string{
 			`run msg client where broker = rest and topic = (name = pings and dbms = my_data and table = ping_sensor and ` +
 				`column.timestamp.timestamp = "bring [ts]" and column.value = (type = float and value = "bring [reading][value]"))`,
 			`run msg client where broker = 127.0.0.1 and port = 1883 and topic = (name = plant/# and dbms = my_data and table = "bring [kind]")`,
+			`run msg client where broker = rest and topic = (name = acme/# and dbms = my_data and dynamic = true and max_tables = 500)`,
 		},
 		Read: func(a *command.Args) command.Call {
 			s := readSettings(a)
@@ -46,10 +48,12 @@ func (cs *Clients) getCommand() *command.Command {
 		columns = append(columns, types.Field{Name: name, Type: types.Int8})
 	}
 	columns = append(columns, command.TextColumns("last_error", "owner")...)
+	columns = append(columns, types.Field{Name: "tables", Type: types.Int8})
 	return &command.Command{
 		Name: "get msg client", Usage: "get msg client [where id = N]", Page: page,
 		About: "Lists this node's message clients. Each counts, since it started, the messages that it took, " +
-			"the rows that it stored and rejected, and the messages that its broker repeated.",
+			"the rows that it stored and rejected, and the messages that its broker repeated. " +
+			"tables is how many its dynamic topics have created.",
 		Examples: []string{"get msg client"},
 		Read: func(a *command.Args) command.Call {
 			number := a.Where().Int("id", 0, 1, 1<<31-1)
@@ -73,15 +77,18 @@ func (c *client) row() rows.Row {
 	for _, t := range c.Topics {
 		filters = append(filters, t.Filter)
 	}
+	var tables, failure types.Value
+	if c.dynamic() {
+		tables = types.NewInt(int64(c.book.Count()))
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	var failure types.Value
 	if c.lastError != "" {
 		failure = types.NewStr(c.lastError)
 	}
 	return slices.Concat(rows.Row{types.NewInt(int64(c.Number))},
 		command.TextRow(c.address(), c.User, c.session(), strings.Join(slices.Compact(filters), ", "), string(c.condition)),
-		rows.Row{types.NewInt(c.messages.Load()), types.NewInt(c.stored.Load()), types.NewInt(c.rejected.Load()), types.NewInt(c.repeated.Load()), failure, types.NewStr(c.Owner.Name)})
+		rows.Row{types.NewInt(c.messages.Load()), types.NewInt(c.stored.Load()), types.NewInt(c.rejected.Load()), types.NewInt(c.repeated.Load()), failure, types.NewStr(c.Owner.Name), tables})
 }
 
 func (cs *Clients) exitCommand() *command.Command {

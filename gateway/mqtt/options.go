@@ -7,12 +7,14 @@ import (
 	"strconv"
 	"strings"
 
-	"tributary/dialect/pgerr"
 	"tributary/gateway/command"
 	"tributary/gateway/ingest/mapping"
 )
 
-const plainPort, tlsPort = 1883, 8883
+const (
+	plainPort, tlsPort              = 1883, 8883
+	defaultMaxTables, mostMaxTables = 1000, 100_000
+)
 
 func readSettings(a *command.Args) settings {
 	o := a.Where().Require("broker", "topic")
@@ -61,9 +63,7 @@ func readTopic(a *command.Args, qos int) (topics []topic) {
 	t := topic{Filter: o.Text("name", "#"), QoS: byte(min(1, o.Int("qos", qos, 0, 2))),
 		Spec: mapping.Spec{Database: nameOrBring(o, "dbms"), Table: nameOrBring(o, "table"), Readings: o.Text("readings", "")}}
 	a.Fail(checkFilter(t.Filter))
-	if o.Bool("dynamic", false) {
-		a.Fail(pgerr.Unsupported("dynamic = true is not supported").WithHint("Give the topic a dbms and a table, or a policy."))
-	}
+	readDynamic(a, o, &t)
 	for _, key := range o.Keys() {
 		if name, ok := strings.CutPrefix(key, "column."); ok {
 			value, _ := o.Get(key)
@@ -79,11 +79,29 @@ func readTopic(a *command.Args, qos int) (topics []topic) {
 		}
 	}
 	if topics == nil {
-		o.Require("dbms", "table")
+		if o.Require("dbms"); !t.Dynamic {
+			o.Require("table")
+		}
 		topics = []topic{t}
 	}
 	o.Check()
 	return topics
+}
+
+func readDynamic(a *command.Args, o *command.Options, t *topic) {
+	t.Dynamic = o.Bool("dynamic", false)
+	_, bounded := o.Get("max_tables")
+	switch {
+	case !t.Dynamic && bounded:
+		a.Failf("max_tables needs dynamic = true")
+	case !t.Dynamic:
+	case t.Table != "" || len(o.All("policy")) > 0:
+		a.Failf("dynamic = true gives each topic a table of its own, and cannot go with table or policy")
+	case mapping.IsBring(t.Database):
+		a.Failf("dynamic = true needs the name of a dbms, and cannot bring it")
+	default:
+		t.MaxTables = o.Int("max_tables", defaultMaxTables, 0, mostMaxTables)
+	}
 }
 
 func nameOrBring(o *command.Options, key string) string {

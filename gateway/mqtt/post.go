@@ -47,6 +47,11 @@ func (t postedTopic) Store(ctx context.Context, r ingest.Request) (all ingest.Re
 	if err := t.admit(r.User, &batch); err != nil {
 		return all, err
 	}
+	release, err := t.claim(r.User, &batch)
+	if err != nil {
+		return all, err
+	}
+	defer release()
 	t.messages.Add(1)
 	all.Repeated, all.Note = len(batch.Tables) > 0, r.Receipt.Note
 	for i, table := range batch.Tables {
@@ -75,6 +80,10 @@ func (t postedTopic) Store(ctx context.Context, r ingest.Request) (all ingest.Re
 	}
 	slices.SortStableFunc(all.Refusals, func(a, b ingest.Refusal) int { return cmp.Compare(a.Position, b.Position) })
 	all.Refusals = all.Refusals[:min(len(all.Refusals), ingest.MaxRefusals)]
+	// The rows are stored, so a node that cannot be made yet fails nothing.
+	if err := t.tie(ctx, r.User, &batch); err != nil {
+		t.log.Error("a topic's rows are stored, and its node is not yet in the namespace", "topic", t.name, "error", err)
+	}
 	return all, t.keepUnmapped(ctx, r, batch.Unmapped)
 }
 

@@ -34,6 +34,8 @@ type topic struct {
 	Filter string `json:"name"`
 	QoS    byte   `json:"qos"`
 	Policy string `json:"policy,omitempty"`
+	// MaxTables is how many tables a dynamic topic may create.
+	MaxTables int `json:"max_tables,omitempty"`
 	mapping.Spec
 }
 
@@ -52,6 +54,10 @@ type setup struct {
 }
 
 func (s settings) posted() bool { return s.Broker == restBroker }
+
+func (s settings) dynamic() bool {
+	return slices.ContainsFunc(s.Topics, func(t topic) bool { return t.Dynamic })
+}
 
 func (s settings) address() string {
 	if s.posted() {

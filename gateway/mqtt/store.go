@@ -33,7 +33,7 @@ func (c *client) keepUnmapped(ctx context.Context, r ingest.Request, messages []
 	groups := map[rejected.Origin][]rejected.Row{}
 	for _, m := range messages {
 		origin, err := originOf(r, m.Database, m.Table), *m.Err
-		err.Message = fmt.Sprintf("topic %q: %s", m.Topic, err.Message)
+		err.Message = fmt.Sprintf("topic %.1024q: %s", m.Topic, err.Message)
 		groups[origin] = append(groups[origin], rejected.Row{Position: m.Position, Err: &err, Record: m.Message})
 	}
 	for origin, list := range groups {

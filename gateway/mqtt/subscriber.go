@@ -2,11 +2,14 @@ package mqtt
 
 import (
 	"context"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"tributary/dialect/pgerr"
 	"tributary/gateway/ingest"
 	"tributary/gateway/ingest/mapping"
+	"tributary/gateway/ingest/route"
 	"tributary/gateway/replicas"
 )
 
@@ -14,6 +17,7 @@ const (
 	firstPause, longestPause = 50 * time.Millisecond, 2 * time.Second
 	// A batch takes no more messages once it has so many bytes, or tables.
 	batchBytes, batchTables = 8 << 20, 256
+	tablesAtOnce            = 16
 )
 
 // subscriber is the goroutine of a client that has a broker.
@@ -23,6 +27,8 @@ type subscriber struct {
 	sequence int64
 	marks    unconfirmed
 	series   series
+	// noting guards series while tables are stored together.
+	noting sync.Mutex
 }
 
 // run returns when ctx ends. It is given the first connection, or nil.
@@ -130,6 +136,11 @@ func (s *subscriber) commit(ctx context.Context, p *pending) bool {
 	if len(p.Tables)+len(p.Unmapped) == 0 {
 		return true
 	}
+	var release func()
+	if !s.persist(ctx, waiting, func() (err error) { release, err = s.claim(s.Owner, &p.Batch); return err }) {
+		return false
+	}
+	defer release()
 	s.sequence++
 	p.Sequence = s.sequence
 	s.series.admit(p, replicas.Anywhere(s.node.View()))
@@ -143,22 +154,60 @@ func (s *subscriber) finish(ctx context.Context, p *pending) bool {
 	if !s.persist(ctx, waiting, func() error { return s.keepUnmapped(ctx, r, p.Unmapped) }) {
 		return false
 	}
-	for _, t := range p.Tables {
-		r := r
-		r.Receipt.Source += "\t" + t.Database + "\t" + t.Name
-		stored := s.persist(ctx, waiting, func() error {
-			result, err := s.store(ctx, r, t)
-			s.series.note(result, err)
-			if err != nil && lasts(err) {
-				return s.keepTable(ctx, r, t, pgerr.From(err))
-			}
-			return err
-		})
-		if !stored {
+	// What failed is tried again one table at a time, so that an operator which is away is asked by one.
+	for _, t := range s.storeTogether(ctx, r, p.Tables) {
+		if !s.persist(ctx, waiting, func() error { return s.settle(ctx, r, t) }) {
 			return false
 		}
 	}
-	return s.persist(ctx, waiting, s.journal.stored)
+	return s.persist(ctx, waiting, func() error {
+		if err := s.tie(ctx, s.Owner, &p.Batch); err != nil && !lasts(err) {
+			return err
+		} else if err != nil {
+			s.log.Error("rows are stored whose nodes are not in the namespace", "error", err)
+		}
+		return s.journal.stored()
+	})
+}
+
+// storeTogether tries several tables at a time, which lets them share commits, until one fails. It gives those that are left.
+func (s *subscriber) storeTogether(ctx context.Context, r ingest.Request, tables []*mapping.Table) (left []*mapping.Table) {
+	if len(tables) == 1 {
+		return tables
+	}
+	var next atomic.Int64
+	var failed atomic.Bool
+	done := make([]bool, len(tables))
+	route.Together(min(len(tables), tablesAtOnce), func(int) {
+		for !failed.Load() {
+			i := int(next.Add(1)) - 1
+			if i >= len(tables) {
+				return
+			}
+			if done[i] = s.settle(ctx, r, tables[i]) == nil; !done[i] {
+				failed.Store(true)
+			}
+		}
+	})
+	for i, t := range tables {
+		if !done[i] {
+			left = append(left, t)
+		}
+	}
+	return left
+}
+
+// settle stores a table's records, or else keeps them as rejected if that can never succeed.
+func (s *subscriber) settle(ctx context.Context, r ingest.Request, t *mapping.Table) error {
+	r.Receipt.Source += "\t" + t.Database + "\t" + t.Name
+	result, err := s.store(ctx, r, t)
+	s.noting.Lock()
+	s.series.note(result, err)
+	s.noting.Unlock()
+	if err != nil && lasts(err) {
+		return s.keepTable(ctx, r, t, pgerr.From(err))
+	}
+	return err
 }
 
 // lasts reports whether an error lies in the request, so that to try again would only hold up every other message.

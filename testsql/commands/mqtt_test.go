@@ -136,15 +136,17 @@ func TestAClientThatCannotRunChangesNothing(t *testing.T) {
 		code pgerr.Code
 		part string
 	}{
-		"user = ann and password = wrong and " + topic + ")":        {pgerr.InvalidAuthorizationSpecification, "refuses the client"},
-		"topic = (name = a/#/b and dbms = d and table = t)":         {pgerr.InvalidParameterValue, "no topic filter"},
-		"topic = (name = t and dbms = d)":                           {pgerr.SyntaxError, `"table" is required`},
-		"topic = (name = t and policy = none)":                      {pgerr.UndefinedObject, "no mapping policy"},
-		"topic = (name = t and dbms = d and dynamic = true)":        {pgerr.FeatureNotSupported, "dynamic"},
-		topic + ` and column.v.flaot = "bring [v]")`:                {pgerr.UndefinedObject, "flaot"},
-		topic + ` and column.v.float = v)`:                          {pgerr.InvalidTextRepresentation, "bring [key]"},
-		topic + ` and column.v = (type = int and vlaue = "[v]"))`:   {pgerr.SyntaxError, "vlaue"},
-		topic + ` and policy = p and column.v.float = "bring [v]")`: {pgerr.SyntaxError, "not both"},
+		"user = ann and password = wrong and " + topic + ")":           {pgerr.InvalidAuthorizationSpecification, "refuses the client"},
+		"topic = (name = a/#/b and dbms = d and table = t)":            {pgerr.InvalidParameterValue, "no topic filter"},
+		"topic = (name = t and dbms = d)":                              {pgerr.SyntaxError, `"table" is required`},
+		"topic = (name = t and policy = none)":                         {pgerr.UndefinedObject, "no mapping policy"},
+		topic + " and dynamic = true)":                                 {pgerr.SyntaxError, "cannot go with table"},
+		topic + " and max_tables = 5)":                                 {pgerr.SyntaxError, "needs dynamic"},
+		`topic = (name = t and dbms = "bring [d]" and dynamic = true)`: {pgerr.SyntaxError, "name of a dbms"},
+		topic + ` and column.v.flaot = "bring [v]")`:                   {pgerr.UndefinedObject, "flaot"},
+		topic + ` and column.v.float = v)`:                             {pgerr.InvalidTextRepresentation, "bring [key]"},
+		topic + ` and column.v = (type = int and vlaue = "[v]"))`:      {pgerr.SyntaxError, "vlaue"},
+		topic + ` and policy = p and column.v.float = "bring [v]")`:    {pgerr.SyntaxError, "not both"},
 	} {
 		s.refuses(subscribing(b, rest), want.code, want.part)
 	}

@@ -2,10 +2,11 @@ package mapping
 
 import (
 	"bytes"
-	"time"
 
 	"tributary/dialect/pgerr"
+	"tributary/dialect/types"
 	"tributary/ledger/lookup"
+	"tributary/ledger/uns"
 )
 
 // maxMapped bounds what one message becomes, as each of its readings may repeat a large part of it.
@@ -16,6 +17,20 @@ type mapped struct {
 	destination
 	mapping *Mapping
 	text    []byte
+	// types are those of the columns that have to be made, where they are not to be inferred.
+	types []types.Field
+}
+
+// at is the mapping for one topic.
+func (m *Mapping) at(topic string) *Mapping {
+	if !m.dynamic {
+		return m
+	}
+	placed := *m
+	if placed.path, placed.broken = pathOf(topic); placed.broken == nil {
+		placed.table.text = uns.TableName(placed.path)
+	}
+	return &placed
 }
 
 // apply maps all of a message, or none.
@@ -29,14 +44,16 @@ func (m *Mapping) apply(message lookup.Value, arrived int64) (records []mapped, 
 	}
 	size := 0
 	for _, reading := range readings {
-		r := mapped{mapping: m}
+		r := mapped{mapping: m, types: m.types}
 		if r.database, err = m.database.of(message, reading); err != nil {
 			return nil, err
 		}
 		if r.table, err = m.table.of(message, reading); err != nil {
 			return nil, err
 		}
-		if r.text, err = m.record(message, reading, arrived); err != nil {
+		if m.dynamic && len(m.columns) == 0 {
+			r.text, r.types = stamped(reading, arrived), bareType(reading)
+		} else if r.text, err = m.record(message, reading, arrived); err != nil {
 			return nil, err
 		}
 		if size += len(r.text); size > maxMapped {
@@ -107,7 +124,7 @@ func (m *Mapping) fill(record *object, c *column, from lookup.Value, arrived int
 	text := "null"
 	switch {
 	case !brought && c.now:
-		text = time.UnixMicro(arrived).UTC().Format(`"2006-01-02T15:04:05.999999Z"`)
+		text = moment(arrived)
 	case !v.IsNull():
 		text = v.JSON()
 	case c.required:

@@ -10,7 +10,12 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/types"
 	"tributary/ledger/lookup"
+	"tributary/ledger/uns"
 )
+
+const blanks = " \t\r\n"
+
+var byteOrderMark = []byte("\ufeff")
 
 // Batch gathers what payloads map to.
 type Batch struct {
@@ -36,6 +41,9 @@ type Table struct {
 	Records []byte `json:"records"`
 	// Messages says of each record which of the batch's messages it came from, counting from 1.
 	Messages []int64 `json:"-"`
+	// Path and Topic are empty unless the table is a dynamic topic's own.
+	Path  uns.Path `json:"path,omitempty"`
+	Topic string   `json:"-"`
 
 	typedBy *Mapping
 }
@@ -62,14 +70,23 @@ type Payload struct {
 // Add puts a payload through each of the mappings. A table takes a message only from the first that leads to it.
 func (b *Batch) Add(p Payload, mappings ...*Mapping) {
 	messages, err := split(p.Text)
+	placed := make([]*Mapping, 0, len(mappings))
+	for _, m := range mappings {
+		if err == nil || m.dynamic {
+			placed = append(placed, m.at(p.Topic))
+		}
+	}
+	if err != nil && len(placed) > 0 {
+		messages, err = bareText(p.Text, err)
+	}
 	if err != nil {
 		b.messages++
-		b.refuse(p.Topic, p.Text, mappings[0], err)
+		b.refuse(p.Topic, p.Text, mappings[0].at(p.Topic), err)
 		return
 	}
 	for _, message := range messages {
 		b.messages++
-		b.addMessage(p, message, mappings)
+		b.addMessage(p, message, placed)
 	}
 }
 
@@ -94,12 +111,14 @@ func (b *Batch) addMessage(p Payload, message lookup.Value, mappings []*Mapping)
 			if reachedBy != nil {
 				reachedBy[r.destination] = m
 			}
-			b.addRecord(r)
+			if t := b.addRecord(r); m.dynamic {
+				t.Path, t.Topic = m.path, p.Topic
+			}
 		}
 	}
 }
 
-func (b *Batch) addRecord(r mapped) {
+func (b *Batch) addRecord(r mapped) *Table {
 	t := b.tables[r.destination]
 	if t == nil {
 		if b.tables == nil {
@@ -110,7 +129,7 @@ func (b *Batch) addRecord(r mapped) {
 	}
 	if t.typedBy != r.mapping {
 		t.typedBy = r.mapping
-		for _, field := range r.mapping.types {
+		for _, field := range r.types {
 			if !slices.ContainsFunc(t.Types, func(f types.Field) bool { return f.Name == field.Name }) {
 				t.Types = append(t.Types, field)
 			}
@@ -118,6 +137,25 @@ func (b *Batch) addRecord(r mapped) {
 	}
 	t.Records, t.Messages = append(append(t.Records, r.text...), '\n'), append(t.Messages, b.messages)
 	b.size += len(r.text)
+	return t
+}
+
+// Refuse takes out each table for which why gives a reason, and makes its records unmapped messages. They name no
+// table, so that those of many are kept in one commit. Nothing may be added afterwards.
+func (b *Batch) Refuse(why func(*Table) *pgerr.Error) {
+	b.Tables = slices.DeleteFunc(b.Tables, func(t *Table) bool {
+		err := why(t)
+		if err == nil {
+			return false
+		}
+		records := json.NewDecoder(bytes.NewReader(t.Records))
+		for _, position := range t.Messages {
+			var record json.RawMessage
+			_ = records.Decode(&record) // each was parsed before it was added
+			b.Unmapped = append(b.Unmapped, Unmapped{Position: position, Topic: t.Topic, Database: t.Database, Message: record, Err: err})
+		}
+		return true
+	})
 }
 
 func (b *Batch) refuse(topic string, message []byte, m *Mapping, err error) {
@@ -127,7 +165,7 @@ func (b *Batch) refuse(topic string, message []byte, m *Mapping, err error) {
 }
 
 func split(payload []byte) (messages []lookup.Value, _ error) {
-	payload = bytes.TrimPrefix(payload, []byte("\ufeff"))
+	payload = bytes.TrimPrefix(payload, byteOrderMark)
 	whole, err := lookup.Parse(payload)
 	if err != nil {
 		return splitLines(payload, err)

@@ -10,6 +10,7 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/types"
 	"tributary/ledger/lookup"
+	"tributary/ledger/uns"
 )
 
 // Spec is a mapping as it is written.
@@ -17,6 +18,8 @@ type Spec struct {
 	// Database and Table are each a name, or a text that starts with the word bring.
 	Database string `json:"dbms,omitempty"`
 	Table    string `json:"table,omitempty"`
+	// Dynamic gives each topic a table of its own, in place of Table.
+	Dynamic bool `json:"dynamic,omitempty"`
 	// Readings is the key that holds a message's rows. Without it the message is the row.
 	Readings string `json:"readings,omitempty"`
 	// Columns are the row's own fields if there are none.
@@ -26,11 +29,14 @@ type Spec struct {
 // Mapping is a compiled Spec.
 type Mapping struct {
 	database, table name
+	dynamic         bool
 	readings        *lookup.Bring
 	readingsKey     string
 	columns         []column
 	types           []types.Field
 	broken          error
+	// path is set in the copy of a dynamic mapping that is made for one topic.
+	path uns.Path
 }
 
 // Broken is a mapping that refuses every message, in the place of one that cannot be compiled.
@@ -38,13 +44,15 @@ func Broken(err error) *Mapping { return &Mapping{broken: err} }
 
 // Compile checks a mapping.
 func Compile(s Spec) (*Mapping, error) {
-	m := &Mapping{readingsKey: s.Readings}
+	m := &Mapping{readingsKey: s.Readings, dynamic: s.Dynamic}
 	var err error
 	if m.database, err = compileName("dbms", s.Database); err != nil {
 		return nil, err
 	}
-	if m.table, err = compileName("table", s.Table); err != nil {
-		return nil, err
+	if !s.Dynamic {
+		if m.table, err = compileName("table", s.Table); err != nil {
+			return nil, err
+		}
 	}
 	if s.Readings != "" {
 		if m.readings, err = compileKey(s.Readings); err != nil {

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"cmp"
-	"slices"
 	"sync"
 
 	"tributary/ledger/uns"
@@ -66,22 +65,18 @@ func (ns *namespace) winner(p uns.Path) *record {
 	return nil
 }
 
-// policies gives one for each node whose id is wanted, so that whoever follows the parents' ids walks the same tree.
-func (ns *namespace) policies(wanted func(id string) bool) (policies []Policy) {
-	var r *record
-	for _, n := range slices.Backward(ns.tree.Branch(uns.Root, uns.MaxDepth)) {
+// policy is that of a node, with the id of its parent in the tree, so that whoever follows the ids walks the same tree.
+func (ns *namespace) policy(n uns.Node) Policy {
+	parent, _ := ns.tree.Node(n.Path.Parent())
+	r := ns.winner(n.Path)
+	if r == nil {
 		// A node with no revision of its own takes the date and the standing of its first child.
-		if r = cmp.Or(ns.winner(n.Path), r); !wanted(n.ID) {
-			continue
-		}
-		p := r.policy()
-		switch parent, _ := ns.tree.Node(n.Path.Parent()); {
-		case r.place.Path != n.Path:
-			p.ID, p.Fields = n.ID, nodeFields{}.at(n.Path, parent.ID).onto(Policy{}).Fields
-		case r.place.parent != parent.ID:
-			p = p.With("parent", parent.ID)
-		}
-		policies = append(policies, p)
+		p := ns.policy(ns.tree.Children(n.Path)[0])
+		p.ID, p.Fields = n.ID, nodeFields{}.at(n.Path, parent.ID).onto(Policy{}).Fields
+		return p
 	}
-	return policies
+	if r.place.parent != parent.ID {
+		return r.policy().With("parent", parent.ID)
+	}
+	return r.policy()
 }

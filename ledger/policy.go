@@ -8,6 +8,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/schema"
+	"tributary/ledger/uns"
 )
 
 // AnyType asks Policies for those of every type.
@@ -129,13 +130,17 @@ func badPolicy(format string, args ...any) error {
 
 // Policies lists those of a type, or of AnyType, in the order of their last change.
 func (v *View) Policies(kind string) []Policy {
-	return v.policies(kind, func(string) bool { return true })
+	var nodes []uns.Node
+	if kind == AnyType || kind == TypeNamespace {
+		nodes = v.Namespace().Branch(uns.Root, uns.MaxDepth)
+	}
+	return v.policies(nodes, kind, func(string) bool { return true })
 }
 
-func (v *View) policies(kind string, wanted func(id string) bool) []Policy {
-	var policies []Policy
-	if kind == AnyType || kind == TypeNamespace {
-		policies = v.folded().policies(wanted)
+// policies lists those of the nodes, and those outside the namespace that have that type and a wanted id.
+func (v *View) policies(nodes []uns.Node, kind string, wanted func(id string) bool) (policies []Policy) {
+	for _, n := range nodes {
+		policies = append(policies, v.folded().policy(n))
 	}
 	for k, live := range v.revisions {
 		// A table's policy has another id than its entries.
@@ -188,5 +193,9 @@ func (v *View) policy(r *record) Policy {
 
 // PoliciesWithID finds policies of any type by their id. Only sites that were cut off from each other can have made several.
 func (v *View) PoliciesWithID(id string) []Policy {
-	return v.policies(AnyType, func(other string) bool { return other == id })
+	var nodes []uns.Node
+	if n, ok := v.Namespace().WithID(id); ok {
+		nodes = append(nodes, n)
+	}
+	return v.policies(nodes, AnyType, func(other string) bool { return other == id })
 }

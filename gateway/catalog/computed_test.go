@@ -91,7 +91,7 @@ func TestComputedTables(t *testing.T) {
 		r.answer("create view sites as select cluster from tributary.nodes where 'operator' = any (roles)")
 		r.expect("select * from sites order by 1", "a; b")
 		r.expect("select string_agg(table_name, ' ' order by table_name) from information_schema.views where table_schema = 'tributary'",
-			"conflicts errors nodes partitions policies queries rejected_rows replication tables")
+			"conflicts errors nodes partitions policies queries rejected_rows replication tables uns")
 		r.expect("select data_type from information_schema.columns where table_schema = 'tributary' and column_name = 'policy'", "jsonb")
 		r.expect("select count(*) from information_schema.columns join pg_get_keywords() on word = column_name where table_schema = 'tributary' and catcode in ('R', 'T')", "0")
 		r.refuses("select * from nodes", "42P01")

@@ -1,9 +1,17 @@
 package commands
 
 import (
+	"context"
+	"fmt"
+	"log/slog"
 	"testing"
 
 	"tributary/dialect/pgerr"
+	"tributary/dialect/rows"
+	"tributary/gateway/access"
+	"tributary/gateway/command"
+	"tributary/gateway/command/namespace"
+	"tributary/ledger"
 	"tributary/ledger/uns"
 )
 
@@ -25,6 +33,8 @@ func TestNamespaceByHand(t *testing.T) {
 		q.refuses("create uns a//b", pgerr.InvalidParameterValue, "empty")
 		q.refuses("create uns a where table = readings", pgerr.SyntaxError, "dbms")
 		q.refuses("create uns a where dbms = postgres and table = none", pgerr.UndefinedTable, "none")
+		q.refuses("create uns a"+tie+` and filter = "none = 1"`, pgerr.UndefinedColumn, "none")
+		q.refuses("create uns a"+tie+" and time_column = none", pgerr.UndefinedColumn, "none")
 		q.refuses("move uns Acme to Acme/Tromsø/x", pgerr.InvalidRecursion, "cycle")
 		q.wants(`move uns "Acme/Tromsø/line 1" to 'Acme/line 2'`, "Acme/line 2 | 2 | moved")
 		other.wants("select path from tributary.uns", "Acme", "Acme/Tromsø", "Acme/line 2", "Acme/line 2/温度")
@@ -38,6 +48,7 @@ func TestNamespaceByHand(t *testing.T) {
 		boiler := `"name": "boiler", "parent": "hq", "dbms": "postgres", "table": "readings"`
 		q.refuses(insert(boiler), pgerr.UndefinedObject, "parent is missing")
 		q.wants(insert(`"id": "hq", "name": "acme", "owner": "Operations"`), "uns | hq | global | inserted")
+		q.refuses(insert(boiler+`, "where": "none > 0"`), pgerr.UndefinedColumn, "none")
 		id := uns.Path("acme/boiler").ID()
 		q.Must(`prepared = blockchain prepare policy {"uns": {` + boiler + `}}`)
 		q.wants("blockchain insert where policy = !prepared", "uns | "+id+" | global | inserted")
@@ -65,4 +76,41 @@ func TestNamespaceByHand(t *testing.T) {
 		q.Must("drop table renamed")
 		other.wants(ties, "renamed | f")
 	})
+}
+
+// drafts is a ledger that signs nothing, and so takes many nodes quickly.
+type drafts struct {
+	view         *ledger.View
+	publications int
+}
+
+func (d *drafts) View() *ledger.View { return d.view }
+
+func (d *drafts) Publish(_ context.Context, changes ...ledger.Change) error {
+	d.view = d.view.With(changes...)
+	d.publications++
+	return d.view.Err()
+}
+
+func TestLargeBranchIsDroppedInSteps(t *testing.T) {
+	t.Parallel()
+	nodes := []uns.Node{{Path: "other"}}
+	for i := range 10_000 {
+		nodes = append(nodes, uns.Node{Path: uns.Path(fmt.Sprintf("big/%d/%d", i%10, i))})
+	}
+	d := &drafts{view: ledger.Empty().With(ledger.PutNamespace(nodes...))}
+	registry := command.NewRegistry(nil, d.View, slog.New(slog.DiscardHandler))
+	registry.Add("Namespace", namespace.Commands(d)...)
+	call, err := registry.Require(command.Caller{User: access.Admin}, "drop uns big")
+	if err != nil {
+		t.Fatal(err)
+	}
+	reader, err := call.Run(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	reply, err := rows.Collect(reader)
+	if err != nil || reply[0][1].Int() != 10_011 || d.publications != 2 || d.view.Namespace().Len() != 1 {
+		t.Errorf("got %v, %v after %d publications, and %d nodes are left", reply, err, d.publications, d.view.Namespace().Len())
+	}
 }

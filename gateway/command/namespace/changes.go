@@ -11,6 +11,7 @@ import (
 	"tributary/gateway/command"
 	"tributary/ledger"
 	"tributary/ledger/uns"
+	"tributary/planner/bind"
 )
 
 // dropsAtOnce keeps each step of a drop well within ledger.MaxPublishBytes.
@@ -71,7 +72,7 @@ func (f family) create(ctx context.Context, user access.User, n uns.Node) (resul
 		if n.Tie == nil {
 			return none, nil
 		}
-		return none, nil
+		return none, bind.CheckTie(v, *n.Tie)
 	}
 	err = f.Publish(ctx, ledger.Decided(note), ledger.Decided(check))
 	return result, err

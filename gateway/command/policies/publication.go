@@ -12,6 +12,7 @@ import (
 	"tributary/gateway/ingest/mapping"
 	"tributary/ledger"
 	"tributary/ledger/lookup"
+	"tributary/planner/bind"
 )
 
 // outcome is what became of a policy.
@@ -151,7 +152,7 @@ func (p *publication) complete(v *ledger.View) error {
 	if node.Tie == nil {
 		return nil
 	}
-	return nil
+	return bind.CheckTie(v, *node.Tie)
 }
 
 // existing is the policy that has p's id, if there is one and p may take its place.

@@ -18,6 +18,7 @@ type commandLine struct {
 	Serve   serve       `cmd:"" help:"Run a node."`
 	Shell   converse    `cmd:"" help:"Type commands and SQL at a node."`
 	Load    loadFile    `cmd:"" help:"Load a CSV, JSON or Parquet file into a table."`
+	MCP     relay       `cmd:"" name:"mcp" help:"Serve a running node's tools to an AI agent, by MCP on standard input and output."`
 	Backup  backUp      `cmd:"" help:"Copy a running node into one file."`
 	Restore restore     `cmd:"" help:"Make a node's folder from a backup."`
 	Secret  newSecret   `cmd:"" help:"Print a new random secret, for a network or as a password."`

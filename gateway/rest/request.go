@@ -41,26 +41,29 @@ func commandOf(w http.ResponseWriter, r *http.Request) (string, error) {
 	return "run client (" + destination + ") " + text, nil
 }
 
-// readBody adds what a JSON body gives. The server notices a lost client only once the body has been read.
-func readBody(w http.ResponseWriter, r *http.Request, given http.Header) error {
+// shortBody reads a body of text that is held in memory. The server notices a lost client only once the body has been read.
+func shortBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	if r.ContentLength == 0 {
-		return nil
+		return nil, nil
 	}
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(ceiling.Stall))
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, ceiling.CommandBodyBytes))
 	if _, long := errors.AsType[*http.MaxBytesError](err); long {
-		return statusError{http.StatusRequestEntityTooLarge, pgerr.New(pgerr.ProgramLimitExceeded, "the body is over %d bytes", ceiling.CommandBodyBytes)}
+		return nil, statusError{http.StatusRequestEntityTooLarge, pgerr.New(pgerr.ProgramLimitExceeded, "the body is over %d bytes", ceiling.CommandBodyBytes)}
 	}
 	if err != nil {
-		return badRequest("cannot read the body: %v", err)
+		return nil, badRequest("cannot read the body: %v", err)
 	}
 	_ = control.SetReadDeadline(time.Time{})
-	if len(bytes.TrimSpace(body)) == 0 {
-		return nil
-	}
-	// The decoder would put U+FFFD in place of a bad byte.
-	if err := types.CheckEncoding(string(body)); err != nil {
+	// A JSON decoder would put U+FFFD in place of a bad byte.
+	return body, types.CheckEncoding(string(body))
+}
+
+// readBody adds what a JSON body gives.
+func readBody(w http.ResponseWriter, r *http.Request, given http.Header) error {
+	body, err := shortBody(w, r)
+	if err != nil || len(bytes.TrimSpace(body)) == 0 {
 		return err
 	}
 	var members map[string]string

@@ -1,4 +1,4 @@
-// Package rest is the node's HTTP door: /healthz, /backup, and commands and data at /.
+// Package rest is the node's HTTP door: /healthz, /backup, /mcp, and commands and data at /.
 // A reply that ends as HTTP says it should is whole: one that fails midway loses its connection.
 package rest
 
@@ -45,6 +45,8 @@ type Service struct {
 	Topic func(name string) (ingest.Sink, error)
 	// Backup writes an archive of the node. If it refuses the user, it has written nothing.
 	Backup func(context.Context, access.User, io.Writer) error
+	// MCP answers an agent's message, which is the request's body.
+	MCP func(w http.ResponseWriter, r *http.Request, user access.User, body []byte)
 }
 
 // NewDoor makes a door that is not yet open. /healthz succeeds when ready does.
@@ -82,6 +84,10 @@ func (d *Door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		d.admit(w, r, (*Service).backup)
 	case r.URL.Path == "/backup":
 		refuseMethod(w, r, "GET")
+	case r.URL.Path == "/mcp" && r.Method == http.MethodPost:
+		d.admit(w, r, (*Service).agent)
+	case r.URL.Path == "/mcp":
+		refuseMethod(w, r, "POST")
 	case r.URL.Path != "/":
 		fail(w, pgerr.New(pgerr.UndefinedObject, "there is nothing at %q", r.URL.Path).WithHint("Send commands to /."))
 	case postsData(r):

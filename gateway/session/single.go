@@ -29,6 +29,8 @@ type Single struct {
 	Patience time.Duration
 	// ReadOnly refuses a statement that changes anything, or that signals another session.
 	ReadOnly bool
+	// OnlyQuery refuses, before anything runs, all but a statement that reads.
+	OnlyQuery bool
 	// Described, if it is set, is the shape that the result must still have.
 	Described *Shape
 	// Notice may be nil.
@@ -159,6 +161,9 @@ func (s *Session) prepareSingle() (p *Prepared, changes bool, err error) {
 	if err != nil {
 		return nil, false, err
 	}
+	if len(parsed) != 1 && s.single.OnlyQuery {
+		return nil, false, pgerr.New(pgerr.SyntaxError, "exactly one statement may run here, and %d were given", len(parsed))
+	}
 	if len(parsed) != 1 {
 		return nil, false, pgerr.New(pgerr.SyntaxError, "the sql command takes one statement, and was given %d", len(parsed))
 	}
@@ -167,6 +172,9 @@ func (s *Session) prepareSingle() (p *Prepared, changes bool, err error) {
 		return nil, false, inBytes(err, p.text)
 	}
 	changes, err = admitSingle(p.bound.Statement, s.single.Within != nil)
+	if s.single.OnlyQuery && (changes || err != nil) {
+		err = pgerr.New(pgerr.ReadOnlySQLTransaction, "only a query may run here").WithHint("Send SELECT, VALUES, TABLE, SHOW or EXPLAIN.")
+	}
 	return p, changes, err
 }
 

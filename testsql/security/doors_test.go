@@ -114,7 +114,7 @@ func (p *plant) http(u user, method, path, body string, headers ...string) outco
 	defer func() { _ = reply.Body.Close() }()
 	text, err := io.ReadAll(reply.Body)
 	p.check(err)
-	if reply.StatusCode == http.StatusOK || reply.StatusCode == http.StatusUnprocessableEntity {
+	if reply.StatusCode == http.StatusOK || reply.StatusCode == http.StatusAccepted || reply.StatusCode == http.StatusUnprocessableEntity {
 		return outcome{done, string(text)}
 	}
 	var failure struct {

@@ -1,21 +1,27 @@
 package main
 
 import (
+	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
+	"syscall"
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"tributary/internal/node"
 	"tributary/internal/node/nodetest"
+	"tributary/testsql/client"
 	"tributary/testsql/process"
 )
 
 func TestMCPRelaysWhileTheNodeComesAndGoes(t *testing.T) {
 	config := node.Config{Name: "locked", Data: t.TempDir(), HTTP: process.FreeAddress(t), AdminPassword: "right"}
+	var command *exec.Cmd
 	connect := func(version string, flags ...string) (*sdk.ClientSession, *strings.Builder) {
-		command, log := program(t, []string{"TRIBUTARY_PASSWORD=right"}, append([]string{"mcp", "--http", config.HTTP}, flags...)...), new(strings.Builder)
+		command = program(t, []string{"TRIBUTARY_PASSWORD=right"}, append([]string{"mcp", "--http", config.HTTP}, flags...)...)
+		log := new(strings.Builder)
 		command.Stderr = log
 		session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).
 			Connect(t.Context(), &sdk.CommandTransport{Command: command}, &sdk.ClientSessionOptions{ProtocolVersion: version})
@@ -60,6 +66,25 @@ func TestMCPRelaysWhileTheNodeComesAndGoes(t *testing.T) {
 
 	session, log = connect("2025-06-18", "--password", "changed", "--ca-file", filepath.Join(config.Data, "tls", "ca.pem"))
 	ask(session, "select 1", false, `[["1"]]`)
+
+	// A signal ends the relay, and with it a query that is under way.
+	const sleep = "select pg_sleep(200)"
+	watcher := client.Connect(t, "postgres://admin:changed@"+n.PG+"/postgres")
+	await := func(state string) {
+		process.Await(t, "the query is "+state, func() bool {
+			return len(watcher.Must("select 1 from tributary.queries where query = '"+sleep+"' and state = '"+state+"'").Lines(true)) == 1
+		})
+	}
+	var call sync.WaitGroup
+	call.Go(func() {
+		_, _ = session.CallTool(t.Context(), &sdk.CallToolParams{Name: "run_sql", Arguments: map[string]any{"sql": sleep, "timeout_seconds": 300}})
+	})
+	await("running")
+	if err := command.Process.Signal(syscall.SIGTERM); err != nil {
+		t.Fatal(err)
+	}
+	await("failed")
+	call.Wait()
 	if err := session.Close(); err != nil || log.Len() > 0 {
 		t.Errorf("the relay ended with %v, and logged %q", err, log)
 	}

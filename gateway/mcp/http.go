@@ -60,7 +60,13 @@ func (e *Endpoint) Serve(w http.ResponseWriter, r *http.Request, user access.Use
 		refuse(w, jsonrpc.CodeInvalidRequest, "the body must be one JSON-RPC 2.0 message, and no batch")
 		return
 	}
-	wanted, cancel := context.WithCancel(r.Context())
+	// When the node stops, only the tool does, so that its client is told why. A call that is cancelled gets no answer.
+	wanted, stop := context.WithCancel(r.Context())
+	awaited, abandon := context.WithCancel(context.WithoutCancel(wanted))
+	cancel := context.CancelFunc(func() {
+		abandon()
+		stop()
+	})
 	defer cancel()
 	if request, ok := message.(*jsonrpc.Request); ok {
 		key := callKey{user, r.Header.Get(clientHeader), request.ID}
@@ -74,10 +80,13 @@ func (e *Endpoint) Serve(w http.ResponseWriter, r *http.Request, user access.Use
 			defer e.list(key, &cancel)()
 		}
 	}
-	// Only the tool is stopped, so that a client which is still there is told why.
-	r = r.WithContext(context.WithValue(context.WithoutCancel(wanted), callerKey{}, caller{e.gateway, e.log, user, wanted}))
+	r = r.WithContext(context.WithValue(awaited, callerKey{}, caller{e.gateway, e.log, user, wanted}))
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	e.handler().ServeHTTP(w, r)
+	if awaited.Err() != nil {
+		// An empty stream is well formed, and empty JSON is not.
+		w.Header().Set("Content-Type", "text/event-stream")
+	}
 }
 
 // list lets a call be cancelled until unlist is called.

@@ -47,7 +47,17 @@ func (r *Relay) Run(ctx context.Context) error {
 	if err != nil {
 		_, _ = fmt.Fprintf(r.Log, "tributary: warning: %v; each call will try again\n", err)
 	}
-	if err := newServer(r).Run(ctx, &sdk.StdioTransport{}); ctx.Err() == nil {
+	server := newServer(r)
+	// The library would wait for the calls under way.
+	server.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(call context.Context, method string, request sdk.Request) (sdk.Result, error) {
+			call, cancel := context.WithCancel(call)
+			defer cancel()
+			defer context.AfterFunc(ctx, cancel)()
+			return next(call, method, request)
+		}
+	})
+	if err := server.Run(ctx, &sdk.StdioTransport{}); ctx.Err() == nil {
 		return err
 	}
 	return nil

@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
@@ -13,7 +14,6 @@ import (
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
 	"tributary/gateway/querylog"
-	"tributary/gateway/reply"
 	"tributary/gateway/session"
 	"tributary/gateway/settings"
 	"tributary/ledger"
@@ -65,7 +65,7 @@ func (c caller) runSQL(ctx context.Context, q query) (out result, err error) {
 	defer pgerr.Recover(&err)
 
 	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(q.Seconds)*time.Second, pgerr.From(context.DeadlineExceeded).
-		WithHint("The limit was %d s. Narrow the query, or raise timeout_seconds, which may be %d.", q.Seconds, timeBound.most))
+		WithHint("The limit was %d s. Narrow the query, or raise timeout_seconds (at most %d).", q.Seconds, timeBound.most))
 	defer cancel()
 	if err = c.fill(ctx, q, &out); err == nil {
 		return out, nil
@@ -118,7 +118,7 @@ func (c caller) fill(ctx context.Context, q query, out *result) error {
 		return err
 	}
 	out.Truncated = true
-	out.Warnings = append(out.Warnings, fmt.Sprintf("The result is incomplete: %s cut it after %d rows. Aggregate, filter or select less, or raise %[1]s, which may be %[3]d.",
+	out.Warnings = append(out.Warnings, fmt.Sprintf("The result is incomplete: %s cut it after %d rows. Aggregate, filter or select less, or raise %[1]s (at most %[3]d).",
 		full.name, len(out.Rows), full.most))
 	return nil
 }
@@ -131,11 +131,13 @@ func texts(answer *session.Answer, row rows.Row, room int) (cells []*string, lef
 			left -= len("null,")
 			continue
 		}
-		text := types.AppendText(nil, answer.Columns[i].Type, value, answer.Types)
+		text := string(types.AppendText(nil, answer.Columns[i].Type, value, answer.Types))
 		if len(text) > left {
 			return nil, -1
 		}
-		cells[i], left = new(string(text)), left-len(reply.AppendString(nil, text))-len(",")
+		// It is counted as the library will spell it, which takes six bytes for a <. Any string can be spelt.
+		sent, _ := json.Marshal(text)
+		cells[i], left = &text, left-len(sent)-len(",")
 	}
 	return cells, left
 }

@@ -72,6 +72,7 @@ func (p *plant) agentResults(t *testing.T) {
 	a.gets("run_sql", asking("select * from generate_series(1, 1000000000000)"), "max_rows cut it after 200 rows")
 	a.gets("run_sql", asking("select repeat('x', 30000) from generate_series(1, 3)"), "max_bytes cut it after 2 rows")
 	a.gets("run_sql", asking("select repeat(chr(1), 100)", `"max_bytes":500`), "max_bytes cut it after 0 rows")
+	a.gets("run_sql", asking("select repeat('<', 100)", `"max_bytes":500`), "max_bytes cut it after 0 rows")
 	a.fails("run_sql", asking("select 1", `"max_rows":10001`), "max_rows must be from 1 to 10000")
 	a.fails("run_sql", asking("select 1", `"timeout_seconds":-1`), "timeout_seconds must be from 1 to 300")
 	a.fails("run_sql", asking("select 'é', abs(true)"), "(SQLSTATE 42883)\nHINT: No function matches the given name and argument types. You might need to add explicit type casts.\nPOSITION: 13")
@@ -115,7 +116,8 @@ func (p *plant) agentCancels(t *testing.T) {
 	}
 	const sql, cancel = "select pg_sleep(200)", `"method":"notifications/cancelled","params":{"requestId":7}`
 	calls.Go(func() {
-		if got := send(reader, "one", `"id":7,"method":"tools/call","params":{"name":"run_sql","arguments":`+asking(sql)+"}"); !strings.Contains(got, "user request") {
+		// The call's own failure may overtake the end of its request.
+		if got := send(reader, "one", `"id":7,"method":"tools/call","params":{"name":"run_sql","arguments":`+asking(sql)+"}"); got != "" && !strings.Contains(got, "user request") {
 			t.Errorf("a cancelled call gives %s", got)
 		}
 	})
@@ -138,6 +140,7 @@ func (p *plant) agentNamespace(t *testing.T) {
 	a.fails("extend_namespace", `{"path":"acme/#"}`, "invalid namespace path")
 	a.fails("extend_namespace", `{"path":"acme/x","filter":"true"}`, "needs both database and table")
 	a.fails("extend_namespace", `{"path":"acme/x","database":"plant","table":"sensors\" and filter = \"true"}`, "42P01")
+	a.fails("extend_namespace", `{"path":"acme/x","database":"plant","table":"sensors","filter":"none = 1"}`, "42703")
 
 	a.gets("browse_namespace", `{}`, `{"nodes":[{"path":"acme","children":3}]}`)
 	a.gets("browse_namespace", `{"path":"acme","depth":2,"limit":2}`, `{"next":"acme/line","nodes":[{"path":"acme","children":3},{"path":"acme/line","children":1}]}`)

@@ -24,6 +24,7 @@ func TestNamespaceByHand(t *testing.T) {
 
 	t.Run("commands", func(*testing.T) {
 		q.wants(`create uns "Acme/Tromsø/line 1/温度"`+tie+` and filter = "device = 'a'" and value_column = Value`, "Acme/Tromsø/line 1/温度 | created")
+		q.eventuallyHolds("get event log", "and value_column = ")
 		other.wants("create uns Acme/Tromsø", "Acme/Tromsø | unchanged")
 		other.wants("create uns Acme/Tromsø"+tie, "Acme/Tromsø | tied")
 		other.wants("get uns where depth = 1", "Acme | Acme | NULL | 1 | f | NULL | NULL | NULL | NULL | NULL | NULL | "+uns.Path("Acme").ID())

@@ -40,10 +40,17 @@ func (f family) readCreate(a *command.Args) command.Call {
 }
 
 func describe(n uns.Node) string {
+	text := fmt.Sprintf("create uns %q", n.Path)
 	if n.Tie == nil {
-		return fmt.Sprintf("create uns %q", n.Path)
+		return text
 	}
-	return fmt.Sprintf("create uns %q where dbms = %q and table = %q", n.Path, n.Tie.Database, n.Tie.Table)
+	text += fmt.Sprintf(" where dbms = %q and table = %q", n.Tie.Database, n.Tie.Table)
+	for _, option := range [][2]string{{"filter", n.Tie.Where}, {"time_column", n.Tie.TimeColumn}, {"value_column", n.Tie.ValueColumn}} {
+		if option[1] != "" {
+			text += fmt.Sprintf(" and %s = %q", option[0], option[1])
+		}
+	}
+	return text
 }
 
 // outcome is what became of a node.

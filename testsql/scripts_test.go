@@ -25,6 +25,9 @@ func TestScripts(t *testing.T) {
 	for _, topology := range network.Topologies {
 		t.Run(topology.Name, func(t *testing.T) {
 			n := topology.Start(t)
+			if len(topology.Stores) > 0 {
+				t.Run("readings", func(t *testing.T) { checkReadings(t, n) })
+			}
 			eachScript(t, func(t *testing.T, s *script.Script) {
 				t.Parallel()
 				runner.Check(t, n, s)

@@ -69,6 +69,31 @@ func (d *demo) load(ctx context.Context, conn *pgconn.PgConn) error {
 	return nil
 }
 
+// line is the number of the production line on which a site's ith asset stands. Each has one of each model.
+func line(i int) int { return 1 + i/len(models) }
+
+func (s site) asset(i int) string {
+	return fmt.Sprintf("%.3s-%s-%d", s.name, models[i%len(models)].kind, line(i))
+}
+
+// name gives each asset a place in the namespace, as company/site/line/machine, and shows how the first got its own.
+func (d *demo) name(ctx context.Context, conn *pgconn.PgConn) error {
+	var commands []string
+	for _, s := range sites {
+		for i := range s.assets {
+			commands = append(commands, fmt.Sprintf(`create uns acme/%s/line%d/%s where dbms = %s and table = readings and filter = "asset = '%s'"`,
+				s.name, line(i), models[i%len(models)].kind, database, s.asset(i)))
+		}
+	}
+	for _, command := range commands {
+		if err := conn.Exec(ctx, command).Close(); err != nil {
+			return err
+		}
+	}
+	_, err := fmt.Fprintf(d.Out, "\n%s%s;\n\nThe other %d assets have their places in the namespace too.\n", prompt, commands[0], len(commands)-1)
+	return err
+}
+
 // generate gives CSV for the week that ends now. Load and heat follow the site's day, a sensor misses a reading now
 // and then, and the bearing of the site's first asset wears out over the last two days.
 func (s site) generate(random *rand.Rand, now time.Time) (assets, readings *bytes.Buffer) {
@@ -76,7 +101,7 @@ func (s site) generate(random *rand.Rand, now time.Time) (assets, readings *byte
 	names, duties := make([]string, s.assets), make([]float64, s.assets)
 	for i := range s.assets {
 		m := models[i%len(models)]
-		names[i], duties[i] = fmt.Sprintf("%.3s-%s-%d", s.name, m.kind, 1+i/len(models)), 0.5+0.25*random.Float64()
+		names[i], duties[i] = s.asset(i), 0.5+0.25*random.Float64()
 		fmt.Fprintf(assets, "%s,%s,%v,%s\n", names[i], m.kind, m.ratedKW, now.AddDate(0, 0, -200-random.IntN(3000)).Format(time.DateOnly))
 	}
 	end := now.UTC().Truncate(time.Second)

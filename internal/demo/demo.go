@@ -75,6 +75,9 @@ func (d *demo) give(ctx context.Context) error {
 		if err := d.load(ctx, conn); err != nil {
 			return err
 		}
+		if err := d.name(ctx, conn); err != nil {
+			return err
+		}
 		return d.show(ctx, conn)
 	})
 	if err != nil {

@@ -47,7 +47,7 @@ func TestTheDemoShowsItsQueriesAndServesUntilItIsStopped(t *testing.T) {
 		}
 		printed += lines.Text() + "\n"
 	}
-	for _, want := range []string{"hou-pump-1", "rot-pump-1", "sin-pump-1", "par_readings_", "pruned"} {
+	for _, want := range []string{"hou-pump-1", "rot-pump-1", "sin-pump-1", "par_readings_", "pruned", "create uns acme/", "acme/singapore/line1/fan/temperature"} {
 		if !strings.Contains(printed, want) {
 			t.Errorf("the demo does not show %q:\n%s", want, printed)
 		}
@@ -62,6 +62,13 @@ func TestTheDemoShowsItsQueriesAndServesUntilItIsStopped(t *testing.T) {
 		max(ts) between now() - interval '10 minutes' and now(), min(temperature) > 0 and max(temperature) < 100 from readings`
 	result := conn.ExecParams(ctx, summary, nil, nil, nil, nil).Read()
 	if got, want := fmt.Sprintf("%s", result.Rows), "[[3 16 6 days 23:59:00 t t]]"; result.Err != nil || got != want {
+		t.Errorf("got %s and %v, want %s", got, result.Err, want)
+	}
+	const named = `select count(distinct path), count(*) = 3 * (select count(*) from readings where _cluster = 'rotterdam'),
+		max(value) filter (where path = 'acme/rotterdam/line2/pump/vibration') = (select max(vibration) from readings where asset = 'rot-pump-2')
+		from uns('acme/rotterdam/#')`
+	result = conn.ExecParams(ctx, named, nil, nil, nil, nil).Read()
+	if got, want := fmt.Sprintf("%s", result.Rows), "[[15 t t]]"; result.Err != nil || got != want {
 		t.Errorf("got %s and %v, want %s", got, result.Err, want)
 	}
 

@@ -37,6 +37,12 @@ from readings join assets using (asset) where ts > now() - interval '1 hour'
 group by 1, 2, 3 having max(vibration) > 4 order by 1`,
 		"explain",
 	},
+	{
+		"The namespace finds readings by their place. How warm was each site's first line in the last hour?",
+		`select path, round(avg(value)::numeric, 1) as mean
+from uns('acme/+/line1/+/temperature') where timestamp > now() - interval '1 hour' group by 1 order by 1`,
+		"explain",
+	},
 }
 
 // show prints each question with its answer and its plan.

@@ -1,6 +1,7 @@
 package duckdb
 
 import (
+	"maps"
 	"slices"
 
 	"tributary/dialect/builtin"
@@ -47,13 +48,34 @@ type fusion struct {
 // inGo computes e's own operation in Go, along with whatever under it has no form.
 func (r *renderer) inGo(e *tree.Expr) string {
 	f := &fusion{renderer: r}
-	return f.scalar(f.keep(e, false), e.Type, nil)
+	kept := f.keep(e, false)
+	if eval.Fallible(kept) {
+		f.rowByRow(e)
+	}
+	return f.scalar(kept, e.Type, nil)
 }
 
 // derived computes in Go a value of type result from that of e, unless that is NULL.
 func (r *renderer) derived(e *tree.Expr, result types.Type, derive func(types.Value) (types.Value, error)) string {
 	f := &fusion{renderer: r}
-	return f.scalar(f.operand(e, false), result, derive)
+	kept := f.operand(e, false)
+	f.rowByRow(e)
+	return f.scalar(kept, result, derive)
+}
+
+// rowByRow keeps a site that can fail to the rows that reach it. DuckDB computes a function of one varying argument
+// for a file's whole dictionary, even for values that a condition has ruled out, so the site gets a second, which it ignores.
+func (f *fusion) rowByRow(e *tree.Expr) {
+	if len(f.paths) == 0 || len(f.args) == 0 {
+		return
+	}
+	for _, id := range slices.Sorted(maps.Keys(e.Reads())) {
+		if _, aliased := f.aliases[id]; !aliased {
+			f.args = append(f.args, ColumnName(id))
+			return
+		}
+	}
+	f.volatile = true
 }
 
 func (f *fusion) scalar(e *tree.Expr, result types.Type, derive func(types.Value) (types.Value, error)) string {

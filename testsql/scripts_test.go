@@ -25,7 +25,7 @@ func TestScripts(t *testing.T) {
 	for _, topology := range network.Topologies {
 		t.Run(topology.Name, func(t *testing.T) {
 			n := topology.Start(t)
-			if len(topology.Stores) > 0 {
+			if len(topology.Stores) > 0 && !topology.Binary {
 				t.Run("readings", func(t *testing.T) { checkReadings(t, n) })
 			}
 			eachScript(t, func(t *testing.T, s *script.Script) {

@@ -2,6 +2,7 @@ package explain_test
 
 import (
 	"flag"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -11,8 +12,10 @@ import (
 
 	"tributary/dialect/datetime"
 	"tributary/dialect/function"
+	"tributary/dialect/pgerr"
 	"tributary/dialect/schema"
 	"tributary/dialect/tree"
+	"tributary/internal/ceiling"
 	"tributary/ledger/uns"
 	"tributary/planner/bind"
 	"tributary/planner/explain"
@@ -142,6 +145,31 @@ func TestPlans(t *testing.T) {
 			if err := os.WriteFile(path, []byte(strings.Join(cases, "\n\n")+"\n"), 0o644); err != nil {
 				t.Fatal(err)
 			}
+		}
+	}
+}
+
+// crowded has one node more than a statement may scan, each with a condition of its own.
+type crowded struct {
+	network
+	condition string
+}
+
+func (c crowded) Namespace() *uns.Tree {
+	nodes := make([]uns.Node, ceiling.NamespaceScans+1)
+	for i := range nodes {
+		nodes[i] = uns.Node{Path: uns.Path(fmt.Sprint("all/", i)), Tie: &uns.Tie{Table: "readings", Where: fmt.Sprint(c.condition, i), ValueColumn: "temp"}}
+	}
+	return uns.NewTree(nodes)
+}
+
+func TestOnlySeparateScansCountTowardsTheBoundOfUNS(t *testing.T) {
+	env := &function.Env{Context: t.Context(), Zone: datetime.UTC}
+	n := newNetwork(t, env)
+	for condition, refused := range map[string]bool{"site = 'oslo' and device_id = ": false, "device_id > ": true} {
+		_, err := bind.Bind(parsed(t, "select * from uns('#')")[0], bind.Context{Catalog: n, Namespace: crowded{n, condition}, Env: env})
+		if (err != nil) != refused || refused && pgerr.From(err).Code != pgerr.ProgramLimitExceeded {
+			t.Errorf("%s gives %v", condition, err)
 		}
 	}
 }

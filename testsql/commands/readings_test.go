@@ -1,7 +1,8 @@
 package commands
 
 import (
-	"slices"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -47,15 +48,29 @@ func TestReadingsOfABranch(t *testing.T) {
 	t.Run("few rows are read", func(*testing.T) {
 		q.Must("set timezone = 'Asia/Kolkata'")
 		defer q.Must("reset timezone")
-		for _, sql := range []string{
-			"select path, avg(value) from uns('acme/#') group by 1",
-			"select distinct on (path) * from uns('acme/#') order by path, timestamp desc",
-			"select path, last(value, timestamp) from uns('acme/#') group by 1",
-			"select * from uns('acme/#') order by timestamp desc limit 2",
-			"select * from uns('acme/#') where timestamp between '2026-01-01 12:00Z' and '2026-01-01 12:05Z'",
+		// Each operator has 6,000 rows, of which 2,000 are of heat.
+		for sql, most := range map[string]struct{ sent, read int }{
+			"select path, avg(value) from uns('acme/#') group by 1":                                           {5, 2003},
+			"select distinct on (path) * from uns('acme/#') order by path, timestamp desc":                    {5, 5},
+			"select path, last(value, timestamp) from uns('acme/#') group by 1":                               {5, 10},
+			"select * from uns('acme/#') order by timestamp desc limit 2":                                     {2, 4},
+			"select * from uns('acme/#') where path = 'acme/heat/d1'":                                         {500, 500},
+			"select * from uns('acme/#') where timestamp between '2026-01-01 12:00Z' and '2026-01-01 12:05Z'": {12, 12},
 		} {
 			plan := strings.Join(q.Must("explain analyze "+sql).Lines(true), "\n")
-			t.Log(sql, "\n", plan)
+			total := func(pattern string) (sum int) {
+				for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(plan, -1) {
+					n, _ := strconv.Atoi(match[1])
+					sum += n
+				}
+				return sum
+			}
+			if sent, read := total(`sent (\d+) row`), total(`Read \w+: (\d+) row`); sent != 2*most.sent || read == 0 || read > 2*most.read {
+				t.Errorf("%s\nsends %d rows and reads %d:\n%s", sql, sent, read, plan)
+			}
+			if strings.Contains(sql, "between") && !strings.Contains(plan, "2 partitions pruned") {
+				t.Errorf("%s\nprunes nothing:\n%s", sql, plan)
+			}
 		}
 	})
 
@@ -116,5 +131,4 @@ func TestReadingsOfABranch(t *testing.T) {
 		q.Must("drop table flow")
 		q.refuses("select * from uns('acme/flow')", pgerr.UndefinedTable, `node "acme/flow"`)
 	})
-	_ = slices.Equal[[]int]
 }

@@ -65,14 +65,21 @@ func (j *job) evolve(ctx context.Context) error {
 }
 
 func (j *job) newTable() *schema.Table {
-	others := j.view.Tables(j.Database)
-	t := infer.NewTable(j.Database, j.Table, func(name string) bool {
-		return j.view.View(j.Database, name) != nil || slices.ContainsFunc(others, func(other *schema.Table) bool {
-			return other.Name == name || slices.ContainsFunc(other.Indexes, func(x schema.Index) bool { return x.Name == name })
-		})
-	})
+	t := NewTable(j.view, j.Database, j.Table)
 	t.Generation = j.view.NewGeneration(t)
 	return t
+}
+
+// NewTable is a table with the columns and the index that arriving data starts with, and no generation yet.
+func NewTable(view *ledger.View, database, name string) *schema.Table {
+	return infer.NewTable(database, name, func(index string) bool { return NameTaken(view, database, index) })
+}
+
+// NameTaken reports whether a table, a view or an index has the name.
+func NameTaken(view *ledger.View, database, name string) bool {
+	return view.View(database, name) != nil || slices.ContainsFunc(view.Tables(database), func(other *schema.Table) bool {
+		return other.Name == name || slices.ContainsFunc(other.Indexes, func(x schema.Index) bool { return x.Name == name })
+	})
 }
 
 // widenPatience is how long a widening waits for a cluster. A site that is cut off must go on taking rows.

@@ -26,7 +26,7 @@ type subscriber struct {
 	journal  journal
 	sequence int64
 	marks    unconfirmed
-	series   series
+	series   ingest.Series
 	// noting guards series while tables are stored together.
 	noting sync.Mutex
 }
@@ -143,9 +143,13 @@ func (s *subscriber) commit(ctx context.Context, p *pending) bool {
 	defer release()
 	s.sequence++
 	p.Sequence = s.sequence
-	s.series.admit(p, replicas.Anywhere(s.node.View()))
+	p.Series, p.Alone = s.series.Admit(replicas.Anywhere(s.node.View()))
 	h := head{Sequence: s.sequence, Marks: s.marks.bytes()}
 	return s.persist(ctx, waiting, func() error { return s.journal.write(h, p) }) && s.finish(ctx, p)
+}
+
+func (p *pending) receipt(token string) ingest.Receipt {
+	return ingest.Receipt{Source: "mqtt\t" + token + " " + p.Series, Sequence: p.Sequence, Lasting: !p.Alone}
 }
 
 // finish stores a batch that is in the journal.
@@ -202,7 +206,7 @@ func (s *subscriber) settle(ctx context.Context, r ingest.Request, t *mapping.Ta
 	r.Receipt.Source += "\t" + t.Database + "\t" + t.Name
 	result, err := s.store(ctx, r, t)
 	s.noting.Lock()
-	s.series.note(result, err)
+	s.series.Note(result, err)
 	s.noting.Unlock()
 	if err != nil && lasts(err) {
 		return s.keepTable(ctx, r, t, pgerr.From(err))

@@ -1,6 +1,7 @@
 package certificate
 
 import (
+	"crypto"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -74,6 +75,10 @@ func issue(path string, signer *tls.Certificate, c *x509.Certificate) (*tls.Cert
 	if err != nil {
 		return nil, err
 	}
+	return certify(path, key, signer, c)
+}
+
+func certify(path string, key crypto.Signer, signer *tls.Certificate, c *x509.Certificate) (*tls.Certificate, error) {
 	if signer == nil {
 		signer = &tls.Certificate{Leaf: c, PrivateKey: key}
 	}

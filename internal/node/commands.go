@@ -18,6 +18,7 @@ import (
 	"tributary/gateway/command/tables"
 	"tributary/gateway/command/variables"
 	"tributary/gateway/mqtt"
+	"tributary/gateway/opcua"
 )
 
 // setup is the file in which the node keeps one kind of what commands have set up.
@@ -40,6 +41,7 @@ func (n *Node) commands() *command.Registry {
 	r.Add("Remote", query.RunClient(n.gateway))
 	r.Add("Queries", query.SQL(n.gateway))
 	r.Add("Ingest", mqtt.Commands(n.messages)...)
+	r.Add("Ingest", opcua.Commands(n.opcua)...)
 	r.Add("Ingest", streaming.Commands(n.ingest)...)
 	r.Add("Ingest", publishing.Commands(n.gateway, n.publisher)...)
 	r.Add("Replication", replication.Commands(n.operator)...)

@@ -18,6 +18,7 @@ import (
 	"tributary/gateway/ingest/rejected"
 	"tributary/gateway/intake"
 	"tributary/gateway/mqtt"
+	"tributary/gateway/opcua"
 	"tributary/gateway/publisher"
 	"tributary/gateway/session"
 	"tributary/gossip"
@@ -52,6 +53,7 @@ type Node struct {
 	publisher  *publisher.Publisher // nil on a node without that role
 	scheduler  *schedule.Scheduler
 	messages   *mqtt.Clients
+	opcua      *opcua.Clients
 	serving    atomic.Bool
 	httpFailed atomic.Bool
 	started    time.Time

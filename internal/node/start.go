@@ -101,6 +101,9 @@ func (n *Node) start(ctx context.Context) error {
 	if err := n.openMessageClients(); err != nil {
 		return err
 	}
+	if err := n.openOPCUAClients(); err != nil {
+		return err
+	}
 	n.gateway.Commands = n.commands()
 	tables.Serve(n.peers, n.gateway.Ledger)
 	query.Serve(n.peers, n.gateway.Commands)

@@ -12,6 +12,7 @@ import (
 
 	"tributary/internal/mqtttest"
 	"tributary/internal/node"
+	"tributary/internal/opcuatest"
 	"tributary/internal/pgtest"
 )
 
@@ -77,9 +78,12 @@ func TestEveryExampleOfHelpRuns(t *testing.T) {
 	inFile(t, filepath.Join(s.config.Data, "dbms", "my_data.db"), "create table pumps (id integer primary key, name text)")
 	s.writeFile("setup.al", "get status\n")
 
+	machines := opcuatest.Start(t)
+	machines.Add("Plant/Speed", opcuatest.Double(1))
+
 	// An example must not reach whatever else listens on this machine.
 	here := strings.NewReplacer("127.0.0.1:32148", p.master.Peer, "port = 5432", "port = "+server.Port(), "user = anylog", "user = "+server.User.Username(),
-		"port = 1883", fmt.Sprint("port = ", mqtttest.Start(t).Port))
+		"opc.tcp://127.0.0.1:4840", machines.URL, "port = 1883", fmt.Sprint("port = ", mqtttest.Start(t).Port))
 	for _, c := range node.Commands().Commands() {
 		if c.Name == "retire node" {
 			p.abandon(t, node.Config{Name: "old_gateway", Cluster: "old_plant"})

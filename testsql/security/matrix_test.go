@@ -82,7 +82,7 @@ func deadEnd(t *testing.T) string {
 // examples gives each command's name, and the first of its examples that is that command.
 func examples(t *testing.T) (names, texts []string) {
 	registry, port := node.Commands(), deadEnd(t)
-	here := strings.NewReplacer(":32148", ":"+port, "port = 5432", "port = "+port, "port = 1883", "port = "+port)
+	here := strings.NewReplacer(":32148", ":"+port, ":4840", ":"+port, "port = 5432", "port = "+port, "port = 1883", "port = "+port)
 	for _, c := range registry.Commands() {
 		at := slices.IndexFunc(c.Examples, func(text string) bool { return registry.Find(text) == c })
 		if at < 0 {

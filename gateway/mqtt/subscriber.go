@@ -15,9 +15,10 @@ import (
 
 const (
 	firstPause, longestPause = 50 * time.Millisecond, 2 * time.Second
-	// A batch takes no more messages once it has so many bytes, or tables.
-	batchBytes, batchTables = 8 << 20, 256
-	tablesAtOnce            = 16
+	// A batch takes no more messages once it has so many bytes, or tables to make. Those that exist do not
+	// count, as messages that come to many topics in turn would then have a commit each.
+	batchBytes, batchNewTables = 8 << 20, 256
+	tablesAtOnce               = 16
 )
 
 // subscriber is the goroutine of a client that has a broker.
@@ -110,8 +111,8 @@ func (s *subscriber) serve(ctx context.Context, c *connection) bool {
 // gather maps m and what has arrived after it, and gives the packets to acknowledge.
 func (s *subscriber) gather(c *connection, d *delivery, m message) (p *pending, ids []uint16) {
 	p = &pending{Arrived: m.arrived, Batch: s.newBatch()}
-	mappings := s.mappings()
-	for count := 1; ; count++ {
+	mappings, view := s.mappings(), s.node.View()
+	for count, seen, toMake := 1, 0, 0; ; count++ {
 		c.room.Release(m.weight())
 		if m.QoS > 0 {
 			ids = append(ids, m.PacketID)
@@ -125,7 +126,12 @@ func (s *subscriber) gather(c *connection, d *delivery, m message) (p *pending, 
 				p.Add(mapping.Payload{Topic: m.Topic, Text: m.Payload, Arrived: m.arrived}, matching...)
 			}
 		}
-		if len(c.queue) == 0 || count == inFlight || p.Size() >= batchBytes || len(p.Tables) >= batchTables {
+		for ; seen < len(p.Tables); seen++ {
+			if t := p.Tables[seen]; view.Table(t.Database, t.Name) == nil {
+				toMake++
+			}
+		}
+		if len(c.queue) == 0 || count == inFlight || p.Size() >= batchBytes || toMake >= batchNewTables {
 			return p, ids
 		}
 		m = <-c.queue

@@ -30,13 +30,13 @@ fuzz: fuzz-inputs
 	$(GO) test ./operator/database -count 1 -timeout 0 -run Simulated -seed $(SEED) -seeds $(SIMULATIONS)
 	$(GO) test ./testsql/generate -v -count 1 -timeout 0 -run AgainstPostgres -seed $(SEED) -first $(FIRST) -queries $(QUERIES) $(FUZZFLAGS)
 
-FUZZERS ?= Command Bring Mapping Inference Value Copy Wire Peer Decode Binder
+FUZZERS ?= Command Bring Mapping Inference Value Copy Wire Peer Decode OPCUA Binder
 FUZZTIME ?= 30s
 
 # Go's engine runs one fuzzer at a time. Left to itself it spends up to a minute shrinking each new input.
 fuzz-inputs:
 	for name in $(FUZZERS); do \
-		case $$name in Decode) package=./operator/batch;; *) package=./testsql/fuzz;; esac; \
+		case $$name in Decode) package=./operator/batch;; OPCUA) package=./gateway/opcua/remote;; *) package=./testsql/fuzz;; esac; \
 		$(GO) test $$package -run '^$$' -fuzz "^Fuzz$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x || exit; \
 	done
 

@@ -34,9 +34,9 @@ func (cs *Clients) structCommand() *command.Command {
 				c.Close()
 				for _, n := range c.nodes {
 					if n.Variable {
-						list = append(list, command.TextRow(n.Path, "variable", n.ID))
+						list = append(list, command.TextRow(n.Path, "variable", n.PrintedID()))
 					} else if n.Path != "" {
-						list = append(list, command.TextRow(n.Path, "object", n.ID))
+						list = append(list, command.TextRow(n.Path, "object", n.PrintedID()))
 					}
 				}
 				return list, nil

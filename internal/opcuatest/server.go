@@ -115,8 +115,8 @@ func (s *Server) Up() { s.URL = fmt.Sprint("opc.tcp://127.0.0.1:", ask[int](s, "
 // Renumber moves the nodes' namespace to the next index.
 func (s *Server) Renumber() { ask[any](s, "renumber") }
 
-// Rekey gives the server another certificate, from the next Up.
-func (s *Server) Rekey() { ask[any](s, "rekey") }
+// Rekey gives the server another certificate, from the next Up. Its key is longer, which changes how frames are padded.
+func (s *Server) Rekey() { ask[any](s, "rekey", 3072) }
 
 // Offer limits the endpoints from the next Up, by asyncua's names such as NoSecurity. With none it offers all.
 func (s *Server) Offer(policies ...string) { ask[any](s, "offer", policies) }

@@ -22,6 +22,7 @@ from asyncua.crypto.permission_rules import User, UserRole
 from asyncua.server.uaprocessor import UaProcessor
 from asyncua.ua.ua_binary import struct_from_binary
 from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 NAMESPACE = "urn:tributary:plant"
@@ -90,7 +91,7 @@ class Plant:
         self.server.set_endpoint("opc.tcp://127.0.0.1:0")
         self.server.set_match_discovery_endpoint_url(False)
         self.index = await self.server.register_namespace(NAMESPACE)
-        await self.rekey()
+        await self.rekey(2048)
         await self.offer([])
 
     def get_user(self, _server, username=None, password=None, certificate=None):
@@ -106,8 +107,8 @@ class Plant:
     async def trust(self, trusting):
         self.trusting = trusting
 
-    async def rekey(self):
-        key = cert_gen.generate_private_key()
+    async def rekey(self, bits):
+        key = rsa.generate_private_key(65537, bits)
         names = [x509.UniformResourceIdentifier(self.server.get_application_uri())]
         self.der = cert_gen.generate_self_signed_app_certificate(key, "plant", {}, names, []).public_bytes(Encoding.DER)
         await self.server.load_certificate(self.der, "der")

@@ -34,6 +34,9 @@ type Node struct {
 	Variable bool
 }
 
+// PrintedID is the ID, or its bytes in hexadecimal if they are no text.
+func (n Node) PrintedID() string { return text(n.ID).Text }
+
 const (
 	// A request names so many nodes, and asks for so many references of each, unless the server takes fewer.
 	nodesAtOnce, referencesAtOnce = 100, 1000
@@ -71,7 +74,7 @@ func (s *Session) Browse(ctx context.Context, scope Scope) (nodes []Node, err er
 		for end := len(nodes); done < end; {
 			parents := nodes[done:min(end, done+w.atOnce)]
 			families, err := w.children(ctx, parents)
-			if len(parents) > 1 && refusedWith(err, ua.StatusBadTooManyOperations, ua.StatusBadNoContinuationPoints, ua.StatusBadResponseTooLarge) {
+			if len(parents) > 1 && refusedWith(err, ua.StatusBadTooManyOperations, ua.StatusBadNoContinuationPoints, ua.StatusBadRequestTooLarge, ua.StatusBadResponseTooLarge) {
 				w.atOnce = len(parents) / 2
 				continue
 			} else if err != nil {

@@ -118,7 +118,11 @@ func (c *channel) send(kind string, request ua.Request, limit time.Duration) err
 	if body.WriteStruct(request); body.Error() != nil {
 		return body.Error()
 	}
-	parts := slices.Collect(slices.Chunk(body.Bytes(), c.room-overhead))
+	// The server would hang up, whereas the caller can ask for less at once.
+	if body.Len() > c.whole {
+		return refusal{status: Status(ua.StatusBadRequestTooLarge)}
+	}
+	parts := slices.Collect(slices.Chunk(body.Bytes(), c.part))
 	for i, part := range parts {
 		if c.sent++; c.sent > math.MaxUint32-wrapping {
 			c.sent = 1

@@ -11,6 +11,8 @@ import (
 type decoder struct {
 	*ua.Buffer
 	err error
+	// rows counts those of all matrices. They take room as text, and none in the message.
+	rows int
 }
 
 // decode fills the targets in turn. They are pointers to gopcua's messages, or to structs like them that hold a DataValue.

@@ -138,7 +138,9 @@ func (t Target) refused(err error) error {
 		}
 		return pgerr.New(pgerr.InvalidPassword, "the server refuses the user %q or its password: %v", t.User, err)
 	case refusedWith(err, ua.StatusBadSecurityChecksFailed, ua.StatusBadCertificateUntrusted, ua.StatusBadCertificateInvalid, ua.StatusBadCertificateURIInvalid,
-		ua.StatusBadCertificateTimeInvalid, ua.StatusBadCertificateUseNotAllowed, ua.StatusBadCertificateRevoked, ua.StatusBadCertificateChainIncomplete):
+		ua.StatusBadCertificateTimeInvalid, ua.StatusBadCertificateUseNotAllowed, ua.StatusBadCertificateRevoked, ua.StatusBadCertificateChainIncomplete,
+		ua.StatusBadCertificateHostNameInvalid, ua.StatusBadCertificatePolicyCheckFailed, ua.StatusBadCertificateRevocationUnknown, ua.StatusBadCertificateIssuerRevoked,
+		ua.StatusBadCertificateIssuerRevocationUnknown, ua.StatusBadCertificateIssuerTimeInvalid, ua.StatusBadCertificateIssuerUseNotAllowed):
 		return pgerr.New(pgerr.InvalidAuthorizationSpecification, "the server does not trust the client's certificate: %v", err).
 			WithHint("Have the server trust it. Unless cert_file names another, it is opcua/client.der in the node's folder.")
 	}

@@ -2,10 +2,13 @@ package remote
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
+	"math"
 	"net"
 	"net/url"
 	"slices"
@@ -45,8 +48,8 @@ func Address(location string) (string, error) {
 type socket struct {
 	net.Conn
 	in *bufio.Reader
-	// room is the size of the largest frame that the server takes.
-	room int
+	// The server takes so many bytes of a request in a frame, and so many in all.
+	part, whole int
 }
 
 func dial(ctx context.Context, location string) (*socket, error) {
@@ -82,7 +85,9 @@ func (s *socket) greet(location string) error {
 	if _, err := ack.Decode(frame[frameHeader:]); err != nil || string(frame[:4]) != "ACKF" || ack.ReceiveBufSize < smallestFrame {
 		return malformed("its greeting is not that of OPC UA")
 	}
-	s.room = int(min(ack.ReceiveBufSize, largestFrame))
+	s.part = int(min(ack.ReceiveBufSize, largestFrame)) - overhead
+	// A limit of zero is none.
+	s.whole = int(min(int64(cmp.Or(ack.MaxMessageSize, math.MaxInt32)), int64(cmp.Or(ack.MaxChunkCount, math.MaxInt32))*int64(s.part)))
 	return nil
 }
 
@@ -123,7 +128,7 @@ func (s *socket) frame() ([]byte, error) {
 		return nil, err
 	}
 	if string(frame[:3]) == "ERR" {
-		return nil, refusalIn(frame[frameHeader:])
+		return nil, farewellIn(frame[frameHeader:])
 	}
 	return frame, nil
 }
@@ -144,6 +149,25 @@ func (r refusal) Error() string {
 func refusalIn(body []byte) refusal {
 	in := ua.NewBuffer(body)
 	return refusal{Status(in.ReadUint32()), in.ReadString()}
+}
+
+// farewellIn gives the reason for which a server hangs up. node-opcua lays it out as a reply to OpenSecureChannel in clear,
+// which has the channel's number where the status belongs.
+func farewellIn(body []byte) error {
+	if plain := refusalIn(body); plain.status.Bad() {
+		return plain
+	}
+	var fault struct {
+		Channel                         uint32
+		Policy, Certificate, Thumbprint []byte
+		Number, Request                 uint32
+		Type                            *ua.NodeID
+		Header                          *ua.ResponseHeader
+	}
+	if decode(body, &fault) != nil || !Status(fault.Header.ServiceResult).Bad() {
+		return io.EOF
+	}
+	return refusal{status: Status(fault.Header.ServiceResult)}
 }
 
 func refusedWith(err error, codes ...ua.StatusCode) bool {

@@ -84,42 +84,81 @@ func (d *decoder) variant(depth int) Value {
 	if mask&ua.VariantArrayValues == 0 {
 		return d.scalar(of, depth)
 	}
-	var elements []string
-	length := d.ReadInt32()
-	for left := length; left > 0 && d.ok(); left-- {
-		elements = append(elements, d.scalar(of, depth).json())
-	}
-	if mask&ua.VariantArrayDimensions != 0 {
-		elements = d.nested(elements)
-	}
-	if length < 0 {
-		return Value{}
-	}
-	return Value{JSON, list(elements)}
+	return d.array(of, mask&ua.VariantArrayDimensions != 0, depth)
 }
 
-// nested reads a matrix's dimensions, and gives its rows. Elements that do not fit them stay as they are.
-func (d *decoder) nested(elements []string) []string {
+// array keeps one text and no string for each element, since a picture has millions.
+func (d *decoder) array(of ua.TypeID, dimensioned bool, depth int) Value {
+	var elements strings.Builder
+	var ends []int32
+	length := d.ReadInt32()
+	elements.WriteByte('[')
+	for i := int32(0); i < length && d.ok(); i++ {
+		if i > 0 {
+			elements.WriteByte(',')
+		}
+		if elements.WriteString(d.scalar(of, depth).json()); dimensioned {
+			ends = append(ends, int32(elements.Len()))
+		}
+	}
+	elements.WriteByte(']')
+	var spans []int
+	if dimensioned {
+		spans = d.spans(len(ends))
+	}
+	switch {
+	case length < 0 || !d.ok():
+		return Value{}
+	case spans == nil:
+		return Value{JSON, elements.String()}
+	}
+	return Value{JSON, nested(elements.String(), ends, spans)}
+}
+
+// spans reads a matrix's dimensions, and gives the number of elements in a row of each level, from the innermost.
+// It gives none if they do not fit the count, and the elements then stay a list.
+func (d *decoder) spans(count int) (spans []int) {
 	var sizes []int
 	product := 1.0
 	for left := d.ReadInt32(); left > 0 && d.ok(); left-- {
 		size := max(0, int(d.ReadInt32()))
 		sizes, product = append(sizes, size), product*float64(size)
 	}
-	if len(sizes) < 2 || len(sizes) > deepest || len(elements) == 0 || product != float64(len(elements)) {
-		return elements
+	if len(sizes) < 2 || len(sizes) > deepest || count == 0 || product != float64(count) {
+		return nil
 	}
+	span := 1
 	for _, size := range slices.Backward(sizes[1:]) {
-		var rows []string
-		for row := range slices.Chunk(elements, size) {
-			rows = append(rows, list(row))
-		}
-		elements = rows
+		span *= size
+		spans, d.rows = append(spans, span), d.rows+count/span
 	}
-	return elements
+	if d.rows > largestMessage {
+		d.fail("its matrices have too many rows")
+	}
+	return spans
 }
 
-func list(elements []string) string { return "[" + strings.Join(elements, ",") + "]" }
+// nested puts brackets round the rows of a flat JSON array, whose elements end at those offsets.
+func nested(flat string, ends []int32, spans []int) string {
+	var out strings.Builder
+	brackets := func(bracket byte, before int) {
+		for _, span := range spans {
+			if before%span == 0 {
+				out.WriteByte(bracket)
+			}
+		}
+	}
+	var separator int32
+	for i, end := range ends {
+		out.WriteByte(flat[separator])
+		brackets('[', i)
+		out.WriteString(flat[separator+1 : end])
+		brackets(']', i+1)
+		separator = end
+	}
+	out.WriteByte(']')
+	return out.String()
+}
 
 func (v Value) json() string {
 	switch v.Kind {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"tributary/dialect/pgerr"
 	"tributary/internal/mqtttest"
 	"tributary/internal/node"
 	"tributary/internal/opcuatest"
@@ -89,9 +90,15 @@ func TestEveryExampleOfHelpRuns(t *testing.T) {
 			p.abandon(t, node.Config{Name: "old_gateway", Cluster: "old_plant"})
 		}
 		for _, example := range c.Examples {
-			if err := s.Simple(here.Replace(example)).Err; err != nil {
-				t.Errorf("%s\nfails: %v", example, err)
-			}
+			// A task is due as soon as it is made, and is in use until that run ends.
+			s.await(example, func() bool {
+				err := s.Simple(here.Replace(example)).Err
+				inUse := err != nil && err.Code == string(pgerr.ObjectInUse)
+				if err != nil && !inUse {
+					t.Errorf("%s\nfails: %v", example, err)
+				}
+				return !inUse
+			})
 		}
 	}
 }

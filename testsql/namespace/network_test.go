@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"tributary/dialect/pgerr"
 	"tributary/internal/node"
 	"tributary/internal/node/nodetest"
 	"tributary/internal/pgtest"
@@ -78,13 +77,5 @@ func (s *site) eventually(text string, lines ...string) {
 			s.t.Fatalf("%s\nstill gives %q, %v\nwant %q", text, answer.Lines(true), answer.Err, lines)
 		}
 		time.Sleep(10 * time.Millisecond)
-	}
-}
-
-// refuses checks an error's code and a part of its message.
-func (s *site) refuses(text string, code pgerr.Code, part string) {
-	s.t.Helper()
-	if err := s.Simple(text).Err; err == nil || err.Code != string(code) || !strings.Contains(err.Message, part) {
-		s.t.Errorf("%s\ngives %v\nwant %s with %q", text, err, code, part)
 	}
 }

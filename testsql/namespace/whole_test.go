@@ -100,11 +100,12 @@ func TestOneQueryAveragesABranchThatFourSourcesBuilt(t *testing.T) {
 
 	const branch, same = "uns('acme/line1/#')", "readings where path like 'acme/line1/%'"
 	const average, byPath = "select avg(value) from %s", `select path, count(*), min(value), avg(value) from %s group by path order by path collate "C"`
-	for query, sent := range map[string][]string{average: {"east 1", "west 1"}, byPath: {"east 4", "west 5"}} {
+	// There is a fetch for the tables at east alone (one path), for those at both sites (three), and for those at west alone (two).
+	for query, sent := range map[string][]string{average: {"east 1", "east 1", "west 1", "west 1"}, byPath: {"east 1", "east 3", "west 2", "west 3"}} {
 		p.query.wants(fmt.Sprintf(query, branch), pg.Must(fmt.Sprintf(query, same)).Lines(true)...)
 		plan := strings.Join(p.query.Must("explain analyze "+fmt.Sprintf(query, branch)).Lines(true), "\n")
 		if got := rowsSent(plan); !slices.Equal(got, sent) {
-			t.Errorf("the clusters sent %q rows, want %q, one for each group:\n%s", got, sent, plan)
+			t.Errorf("the clusters sent %q rows, want %q, one for each group of a fetch:\n%s", got, sent, plan)
 		}
 	}
 	want := pg.Must(fmt.Sprintf(average, same)).Rows[0][0]

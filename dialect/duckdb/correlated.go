@@ -62,8 +62,13 @@ func failingOnlyIf(guard *tree.Expr, q *tree.Rel) *tree.Rel {
 	visit = func(r *tree.Rel) *tree.Rel {
 		result := r == q && r.Op == tree.Project && atMostOneRow(r)
 		return r.MapChildren(visit).MapExprs(func(e *tree.Expr) *tree.Expr {
-			if r.Op == tree.Expand { // a set-returning call must stay outermost
-				return e.MapArgs(func(arg *tree.Expr) *tree.Expr { return guarded(arg, false) })
+			if r.Op == tree.Expand { // a set-returning call must stay outermost, and gives no rows for NULL
+				return e.MapArgs(func(arg *tree.Expr) *tree.Expr {
+					if eval.Fallible(e) && arg.Reads().Meets(outer) {
+						return tree.If(guard, arg, tree.Null(arg.Type))
+					}
+					return arg
+				})
 			}
 			return guarded(e, result)
 		})

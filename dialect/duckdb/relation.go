@@ -183,6 +183,7 @@ func (r *renderer) expand(q *tree.Rel) relation {
 	f, env := &fusion{renderer: r}, r.env
 	in := r.relation(q.In())
 	calls := each(q.Funcs, func(e *tree.Expr) *tree.Expr { return f.keep(e, false) })
+	f.rowByRow(q.Funcs...)
 	list := f.call(&Site{Result: Physical{Storage: PackedList}, Sets: func() (eval.Sets, error) {
 		return eval.CompileSets(calls, len(q.Columns), f.layout, env)
 	}})

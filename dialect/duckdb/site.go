@@ -65,14 +65,16 @@ func (r *renderer) derived(e *tree.Expr, result types.Type, derive func(types.Va
 
 // rowByRow keeps a site that can fail to the rows that reach it. DuckDB computes a function of one varying argument
 // for a file's whole dictionary, even for values that a condition has ruled out, so the site gets a second, which it ignores.
-func (f *fusion) rowByRow(e *tree.Expr) {
+func (f *fusion) rowByRow(exprs ...*tree.Expr) {
 	if len(f.paths) == 0 || len(f.args) == 0 {
 		return
 	}
-	for _, id := range slices.Sorted(maps.Keys(e.Reads())) {
-		if _, aliased := f.aliases[id]; !aliased {
-			f.args = append(f.args, ColumnName(id))
-			return
+	for _, e := range exprs {
+		for _, id := range slices.Sorted(maps.Keys(e.Reads())) {
+			if _, aliased := f.aliases[id]; !aliased {
+				f.args = append(f.args, ColumnName(id))
+				return
+			}
 		}
 	}
 	f.volatile = true

@@ -59,7 +59,7 @@ func (s *stage) call(c tree.GroupCall) tree.GroupCall {
 	c.Filter, c.Over = nil, nil
 	c = c.MapExprs(func(e *tree.Expr) *tree.Expr {
 		if filter != nil && eval.Fallible(e) {
-			e = tree.If(filter, e, tree.Null(e.Type))
+			e = lazySubqueries(tree.If(filter, e, tree.Null(e.Type)))
 		}
 		return s.value(e)
 	})

@@ -99,6 +99,15 @@ var readingQueries = []string{
 	`select path, upper(current_setting('timezone')), max(value) from %s left join pg_catalog.pg_am on amname = path group by 1`,
 }
 
+// zonedFilters would choose other rows if they were computed in the reader's zone, and not in UTC.
+var zonedFilters = []string{
+	`ts >= date '2026-03-29' or ts < timestamp '2026-03-28 02:00' or ts between '2026-03-28 05:00' and '2026-03-28 06:00'`,
+	`ts::date = '2026-03-28' and ts::time > '03:00'`,
+	`extract(hour from ts) < 5 and to_char(ts, 'DD') = '28'`,
+	`date_trunc('day', ts) = '2026-03-29' or ts + interval '1 day' < '2026-03-29 04:00'`,
+	`(ts at time zone 'Asia/Tokyo')::date = '2026-03-29' and greatest(ts, to_timestamp(0)) < date '2026-03-29'`,
+}
+
 // checkReadings compares uns() with what PostgreSQL makes of the same rows, in a zone whose clocks change among them.
 func checkReadings(t *testing.T, n *network.Network) {
 	t.Parallel()
@@ -145,6 +154,13 @@ func checkReadings(t *testing.T, n *network.Network) {
 		const sql = "select u.p, count(t) from uns($1) u (p, t) where value > $2 group by 1"
 		same(sql, conn.Extended(sql, []string{filter, "1"}, false), "select path as p, count(timestamp) from "+byHand(filter)+" where value > 1 group by 1")
 	}
+
+	reference.Must("set timezone = 'UTC'")
+	for _, filter := range zonedFilters {
+		conn.Must(fmt.Sprintf(`create uns zoned where dbms = %s and table = wide and value_column = row_id and filter = "%s"`, databases[false], filter))
+		same(filter, conn.Simple("select count(*), sum(value) from uns('zoned')"), "select count(*), sum(row_id::float8) from wide where "+filter)
+	}
+	both("set timezone = 'Europe/Oslo'")
 
 	// A transaction sees its own rows, and goes on reading the other database.
 	both("begin; insert into tags values ('2027-01-01', 't1', 1000, null); insert into door values ('2027-01-02', true)")

@@ -153,7 +153,7 @@ func (b *binder) arm(src *source, like *series, path, where *tree.Expr) *tree.Re
 	if time.Type.Is(types.KindTimestamptz) {
 		time = tree.Cast(time, types.Timestamptz)
 	} else {
-		time = builtin.Call("from_utc", tree.Cast(time, types.Timestamp))
+		time = fromUTC(time)
 	}
 	number, text := b.reading(src.columns[like.value].expr)
 	// A table may keep what is no number beside its value.

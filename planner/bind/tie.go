@@ -112,7 +112,7 @@ func valueColumns(t *schema.Table, tie uns.Tie) (positions []int, spread bool) {
 
 var tieClause = clause{name: "the filter of a namespace node", subqueryFree: true}
 
-// tieCondition binds a tie's condition over its table alone. Times that it spells without a zone are UTC for every reader.
+// tieCondition binds a tie's condition over its table alone. It is computed in UTC, so that every reader gets the same rows.
 func (b *binder) tieCondition(src *source, tie uns.Tie) *tree.Expr {
 	if tie.Where == "" {
 		return tree.Bool(true)
@@ -128,7 +128,7 @@ func (b *binder) tieCondition(src *source, tie uns.Tie) *tree.Expr {
 	case !builtin.Repeatable(condition):
 		fail(nowhere, pgerr.InvalidObjectDefinition, "volatile functions are not allowed in %s", tieClause.name)
 	}
-	return condition.Rewrite(func(e *tree.Expr) *tree.Expr { return placed(e, nowhere) })
+	return condition.Rewrite(func(e *tree.Expr) *tree.Expr { return placed(inUTC(e), nowhere) })
 }
 
 // parseCondition reads a text that must be one expression. Only that expression's tree is kept, so no text can reach past it.

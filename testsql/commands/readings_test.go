@@ -122,6 +122,10 @@ func TestReadingsOfABranch(t *testing.T) {
 			`heat and filter = "max(value) > 1"`:                             pgerr.GroupingError,
 			`heat and filter = "value = $1"`:                                 pgerr.UndefinedParameter,
 			`heat and filter = "random() < 0.5"`:                             pgerr.InvalidObjectDefinition,
+			`clocks and time_column = a and filter = "b::text > '2026'"`:     pgerr.InvalidObjectDefinition,
+			`clocks and time_column = a and filter = "concat(b) > '2026'"`:   pgerr.InvalidObjectDefinition,
+			`heat and filter = "to_timestamp(device, 'YYYY') < now()"`:       pgerr.InvalidObjectDefinition,
+			`heat and filter = "age(timestamp) < '1 day'"`:                   pgerr.InvalidObjectDefinition,
 			`heat and filter = "set_config('timezone', 'UTC', false) = 'x'"`: pgerr.InvalidObjectDefinition,
 		} {
 			q.refuses("create uns bad where dbms = postgres and table = "+tie, code)

@@ -94,8 +94,18 @@ func (c *connection) settle(err error) {
 	}
 }
 
+// arrival gives messages that are read within one microsecond times of their own, so that the newest can be told.
+// It follows a clock that has been set back by more than a second.
+func arrival(now, previous int64) int64 {
+	if now <= previous && previous-now < time.Second.Microseconds() {
+		return previous + 1
+	}
+	return now
+}
+
 func (c *connection) read(ctx context.Context, asked []packets.SubOptions) (err error) {
 	defer pgerr.Recover(&err)
+	var arrived int64
 	for {
 		_ = c.socket.SetReadDeadline(time.Now().Add(c.interval + patience))
 		packet, err := packets.ReadPacket(c.in)
@@ -107,7 +117,8 @@ func (c *connection) read(ctx context.Context, asked []packets.SubOptions) (err 
 		}
 		switch p := packet.Content.(type) {
 		case *packets.Publish:
-			err = c.enqueue(ctx, message{p, time.Now().UnixMicro()})
+			arrived = arrival(time.Now().UnixMicro(), arrived)
+			err = c.enqueue(ctx, message{p, arrived})
 		case *packets.Pingresp:
 			c.pongs.Add(1)
 		case *packets.Suback:

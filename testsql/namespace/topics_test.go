@@ -91,6 +91,21 @@ func TestEachTopicGetsATableAndANode(t *testing.T) {
 		"22021 | binary,", "22021 | binary,", "22023 | levels", "22023 | longer", "22P02 | offline", "22P02 | NULL")
 }
 
+func TestABacklogKeepsItsOrderInTime(t *testing.T) {
+	t.Parallel()
+	b, s := mqtttest.Start(t), startSite(t, node.Config{Name: "one"})
+	s.Must(dynamic(b, "m/#", ""))
+	s.stop()
+	counts := make([]string, 900)
+	for i := range counts {
+		counts[i] = fmt.Sprint(i)
+	}
+	b.Publish("m/count", counts...)
+	s.start()
+	s.eventually("select count(*) from uns('m/#')", "900")
+	s.wants("select count(distinct timestamp), last(value, timestamp) from uns('m/#')", "900 | 899")
+}
+
 func TestMaxTablesHoldsAcrossRestartsAndBlocksNothing(t *testing.T) {
 	t.Parallel()
 	b, s := mqtttest.Start(t), startSite(t, node.Config{Name: "one"})

@@ -42,7 +42,7 @@ func BenchmarkReadings(b *testing.B) {
 			{"last", "select count(*), min(value) from (select distinct on (path) value from uns('%s/#') order by path, timestamp desc) s", "1000\t100\t\n"},
 			{"newest", "select value from uns('%s/#') order by timestamp desc limit 1", "100\t\n"},
 			{"one-path", "select count(*) from uns('%s/#') where path = '%[1]s/7'", "200\t\n"},
-			{"joined", "select depth, avg(value) from uns('%s/#') join tributary.uns using (path) group by 1", "2\t50.5\t\n"},
+			{"joined", "select depth, avg(value) from uns('%s/#') r join tributary.uns n using (path) group by 1", "2\t50.5\t\n"},
 		} {
 			b.Run(branch+"/"+q.name, func(b *testing.B) {
 				for b.Loop() {

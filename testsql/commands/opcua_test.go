@@ -26,6 +26,7 @@ func TestOPCUA(t *testing.T) {
 	m.storesEveryKindOfValue()
 	m.leavesWhatPeopleDid()
 	m.securesItsChannel()
+	m.keepsReadingsUntilItCanStoreThem()
 	m.storesAReadingOnceAcrossOutages()
 }
 
@@ -217,12 +218,28 @@ func (m machinery) securesItsChannel() {
 	m.Must("exit opcua client 3")
 }
 
+func (m machinery) keepsReadingsUntilItCanStoreThem() {
+	m.server.Add("held/v", at(0, 1))
+	m.Must("create table held (timestamp timestamp, tag text, value float8 check (value > 0), text_value text, status text)")
+	m.Must(m.running("held", ""))
+	m.eventually("select value from held", "1")
+	m.Must("alter table held rename status to quality")
+	m.server.Set("held/v", at(1, 2))
+	m.eventuallyHolds("get opcua client", `waiting | 1 | 0 | 1 | 0 | 0 | 0 | table "held" has no column "status"`)
+	m.server.Set("held/v", at(2, -3))
+	m.server.Set("held/v", at(3, 4))
+	m.Must("alter table held rename quality to status")
+	m.eventuallyHolds("get opcua client", "subscribed | 1 | 0 | 3 | 1 | 0 | 0")
+	m.wants("select value from held order by timestamp", "1", "2", "4")
+	m.Must("exit opcua client 4")
+}
+
 func (m machinery) storesAReadingOnceAcrossOutages() {
 	m.server.Add("line/moving", at(0, 1))
 	m.server.Add("line/rewound", at(30, 10))
 	m.server.Add("line/untimed", opcuatest.Value{Type: "Double", Value: 100, Untimed: true})
 	m.server.Down()
-	m.eventuallyHolds(m.running("line", ""), "opcua client 4 is running, and waits for its server")
+	m.eventuallyHolds(m.running("line", ""), "opcua client 5 is running, and waits for its server")
 	m.server.Up()
 	const total = "select count(*), sum(value) from line"
 	m.eventually(total, "3 | 111")

@@ -3,6 +3,7 @@ package access
 import (
 	"fmt"
 
+	"tributary/dialect/pgerr"
 	"tributary/ledger"
 	"tributary/ledger/uns"
 )
@@ -25,6 +26,9 @@ func RequireNamespace(view *ledger.View, user User, nodes ...uns.Node) error {
 		}
 		if err := Require(view, user, Create, n.Tie.Database, ""); err != nil {
 			return err
+		}
+		if view.Table(n.Tie.Database, n.Tie.Table) == nil {
+			return pgerr.New(pgerr.UndefinedTable, "table %q does not exist in database %q", n.Tie.Table, n.Tie.Database)
 		}
 		return Require(view, user, Select, n.Tie.Database, n.Tie.Table)
 	})

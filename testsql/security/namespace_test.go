@@ -25,4 +25,7 @@ func (p *plant) tryNamespace(t *testing.T) {
 			try(t, c.text, u, c.allowed, simple.send(p, u, c.text))
 		}
 	}
+	if got := simple.send(p, writer, "create uns site/typo where dbms = plant and table = gage"); got.code != "42P01" {
+		t.Errorf("a tie to no table gives %v", got)
+	}
 }

@@ -26,9 +26,14 @@ const (
 	Seal Op = "seal"
 )
 
+// entryVersion is the newest form of an entry, and of the policies within entries, that this release understands.
+const entryVersion = 1
+
 // Entry is one link of a chain. Its JSON form is stored and sent between nodes.
 type Entry struct {
-	Chain Chain `json:"chain"`
+	// Format is the first version that can understand the entry.
+	Format int   `json:"format"`
+	Chain  Chain `json:"chain"`
 	// Sequence counts from 1 in each chain.
 	Sequence int64 `json:"sequence"`
 	Previous Hash  `json:"previous,omitempty"`
@@ -52,7 +57,7 @@ type Entry struct {
 
 // Hash covers all of e but its signature.
 func (e *Entry) Hash() Hash {
-	b := []byte("tributary ledger entry 1")
+	b := fmt.Appendf(nil, "tributary ledger entry %d", e.Format)
 	for _, n := range []int64{e.Sequence, e.Clock, e.Time, int64(len(e.Supersedes))} {
 		b = binary.BigEndian.AppendUint64(b, uint64(n))
 	}

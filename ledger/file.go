@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"tributary/dialect/pgerr"
+	"tributary/internal/format"
 )
 
 // formatVersion is the file's user_version.
@@ -32,23 +34,19 @@ func openFile(path string) (*file, error) {
 	}
 	db.SetMaxOpenConns(1)
 	f := &file{db}
-	if err := f.prepare(); err != nil {
+	if err := f.prepare(path); err != nil {
 		return nil, errors.Join(err, f.close())
 	}
 	return f, nil
 }
 
-func (f *file) prepare() error {
+func (f *file) prepare(path string) error {
 	var version int
 	if err := f.db.QueryRow(`PRAGMA user_version`).Scan(&version); err != nil {
 		return err
 	}
-	switch {
-	case version > formatVersion:
-		return pgerr.New(pgerr.FeatureNotSupported,
-			"it has format %d, from a newer Tributary, and this one reads only format %d", version, formatVersion)
-	case version == formatVersion:
-		return nil
+	if version != 0 {
+		return format.Check(path, version, formatVersion)
 	}
 	_, err := f.db.Exec(fmt.Sprintf(`
 		PRAGMA journal_mode = WAL;
@@ -58,6 +56,21 @@ func (f *file) prepare() error {
 		PRAGMA user_version = %d;
 		COMMIT`, formatVersion))
 	return err
+}
+
+// CheckFormat fails only if a later release wrote a ledger's file, or an entry in it.
+func CheckFormat(path string) error {
+	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
+		return nil
+	}
+	f, err := openFile(path)
+	if err != nil {
+		return format.OnlyNewer(err)
+	}
+	defer func() { _ = f.close() }()
+	var newest int
+	_ = f.db.QueryRow(`SELECT max(entry ->> 'format') FROM entries WHERE json_valid(entry)`).Scan(&newest) // Open reports damage
+	return format.Check("an entry in "+path, newest, entryVersion)
 }
 
 // isDamage reports whether SQLite found the file to be no database, or a broken one.

@@ -108,7 +108,7 @@ func (l *Ledger) Publish(changes ...Change) error {
 	var drafted []*record
 	size := 0
 	for _, change := range changes {
-		records, err := draft.records(change, Entry{Clock: now, Time: now, Author: l.config.Node})
+		records, err := draft.records(change, Entry{Format: entryVersion, Clock: now, Time: now, Author: l.config.Node})
 		if err != nil {
 			return err
 		}

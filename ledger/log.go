@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"tributary/dialect/pgerr"
+	"tributary/internal/format"
 )
 
 // pageBytes is about how much Missing gives at once.
@@ -46,6 +47,9 @@ func (g *log) check(entries []Entry) ([]*record, error) {
 	find := func(h Hash) *record { return cmp.Or(g.held[h], fresh.held[h]) }
 	absent := func(h Hash) bool { return find(h) == nil }
 	for _, e := range entries {
+		if e.Format > entryVersion {
+			return nil, format.Check("ledger "+e.String(), e.Format, entryVersion)
+		}
 		hash := e.Hash()
 		if !absent(hash) {
 			continue

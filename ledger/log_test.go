@@ -81,6 +81,18 @@ func TestNewerFormatIsRefused(t *testing.T) {
 	fails(t, err, pgerr.FeatureNotSupported, "format 2, from a newer Tributary")
 }
 
+func TestAnEntryOfANewerFormatIsNotTaken(t *testing.T) {
+	s := threeEntries(t)
+	before := s.View().Digest()
+	later := sign(s.key, s.View().heads, []*record{newRecord(Entry{Format: entryVersion + 1, Op: Put, Type: "x", ID: "x", Body: "{}"})})[0].Entry
+	fails(t, s.Receive([]Entry{later}), pgerr.FeatureNotSupported, "format 2, from a newer Tributary")
+	later.Format = entryVersion
+	fails(t, s.Receive([]Entry{later}), pgerr.DataCorrupted, "signature")
+	if s.View().Digest() != before {
+		t.Error("the ledger has changed")
+	}
+}
+
 func TestFailedWriteChangesNothing(t *testing.T) {
 	s := threeEntries(t)
 	_, err := s.file.db.Exec(`CREATE TRIGGER full BEFORE INSERT ON entries WHEN new.entry LIKE '%five%' BEGIN SELECT raise(FAIL, 'disk full'); END`)

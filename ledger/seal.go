@@ -109,7 +109,7 @@ func (l *Ledger) Seal() error {
 		return nil
 	}
 	for due := range slices.Chunk(v.backlog(), sealsPerEntry) {
-		e := Entry{Clock: max(now, l.View().clock+1), Time: now, Author: l.config.Node, Op: Seal}
+		e := Entry{Format: entryVersion, Clock: max(now, l.View().clock+1), Time: now, Author: l.config.Node, Op: Seal}
 		for _, r := range due {
 			e.Seals = append(e.Seals, r.hash)
 		}

@@ -42,9 +42,12 @@ func (s *slot) shut(reason error) error {
 	return h.db.Close()
 }
 
+func (c *Config) places() *placement.Places {
+	return &placement.Places{Default: c.Location, DataDir: c.DataDir, TempDir: c.TempDir, Prefix: c.StorePrefix}
+}
+
 func newDatabases(config *Config) (_ *databases, err error) {
-	d := &databases{config: config, slots: map[string]*slot{},
-		places: &placement.Places{Default: config.Location, DataDir: config.DataDir, TempDir: config.TempDir, Prefix: config.StorePrefix}}
+	d := &databases{config: config, slots: map[string]*slot{}, places: config.places()}
 	if d.register, err = state.Open[register](filepath.Join(config.DataDir, registerFile)); err != nil {
 		return nil, err
 	}
@@ -159,6 +162,9 @@ func (d *databases) openAt(ctx context.Context, at spot) (*database.Database, er
 	store, err := at.location.Open(ctx, at.name)
 	if err != nil {
 		return nil, err
+	}
+	if err := at.checkFormat(ctx, store); err != nil {
+		return nil, errors.Join(err, store.Close())
 	}
 	db, err := database.Open(ctx, store, d.config.Node.Name)
 	if err == nil {

@@ -45,7 +45,9 @@ func (at spot) with(ctx context.Context, use func(store.Store) error) (exists bo
 // survey gives what a place holds, and refuses one that is another node's or another database's.
 func (d *databases) survey(ctx context.Context, at spot) (c database.Contents, exists bool, err error) {
 	exists, err = at.with(ctx, func(s store.Store) (err error) {
-		c, err = database.Survey(ctx, s, d.config.Node.Name)
+		if err = at.checkFormat(ctx, s); err == nil {
+			c, err = database.Survey(ctx, s, d.config.Node.Name)
+		}
 		return err
 	})
 	if i := slices.IndexFunc(c.Tables, func(t *schema.Table) bool { return t.Database != at.name }); i >= 0 {

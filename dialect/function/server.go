@@ -20,9 +20,9 @@ type Server interface {
 // Storage is a set of the parts in which a table is kept.
 type Storage int
 
-// The parts of a table.
+// The parts of a table, whose numbers cross the network.
 const (
-	StoredRows Storage = 1 << iota
-	StoredCopies
-	StoredIndexes
+	StoredRows    Storage = 1
+	StoredCopies  Storage = 2
+	StoredIndexes Storage = 4
 )

@@ -10,11 +10,11 @@ import (
 // A packed value is one tag byte and then only the parts that the tag names. NULL
 // is the tag 0. The form needs no type to read, and is a stored format.
 const (
-	tagValid  = 1 << iota
-	tagVarint // n as a zigzag varint
-	tagFixed  // n as 8 little-endian bytes, where a varint would be no shorter
-	tagAux    // aux as a zigzag varint
-	tagBytes  // the length of s as a varint, then s
+	tagValid  = 1
+	tagVarint = 2  // n as a zigzag varint
+	tagFixed  = 4  // n as 8 little-endian bytes, where a varint would be no shorter
+	tagAux    = 8  // aux as a zigzag varint
+	tagBytes  = 16 // the length of s as a varint, then s
 )
 
 const longestVarint = 1 << 48

@@ -71,12 +71,12 @@ const (
 // Door says what kind of reply the caller can take.
 type Door int
 
-// The doors.
+// The doors, whose numbers cross the network.
 const (
 	// Wire takes result sets: the wire protocol, scripts and schedules.
-	Wire Door = iota
+	Wire Door = 0
 	// Text takes a stream of text: REST.
-	Text
+	Text Door = 1
 )
 
 // Caller is who runs a command, and how.

@@ -39,7 +39,7 @@ func (c Config) claimsOf(d definition) string {
 }
 
 func (c Config) journalOf(d definition) string {
-	return filepath.Join(c.Journals, fmt.Sprint(d.Number, ".journal"))
+	return filepath.Join(c.Journals, fmt.Sprint(d.Number, JournalSuffix))
 }
 
 // Clients are a node's message clients.

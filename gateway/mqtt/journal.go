@@ -9,10 +9,14 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/gateway/ingest/mapping"
+	"tributary/internal/format"
 	"tributary/internal/state"
 )
 
 const journalFormat = 1
+
+// JournalSuffix ends the name of a client's journal.
+const JournalSuffix = ".journal"
 
 // journal is a file of one or two lines of JSON: a head, and a batch until that is stored.
 type journal struct {
@@ -50,13 +54,22 @@ func (j *journal) read() (h head, p *pending, _ error) {
 	if err == nil {
 		err = json.Unmarshal(first, &h)
 	}
+	if err := format.Check(j.path, h.Format, journalFormat); err != nil {
+		return h, nil, err
+	}
 	if err == nil && (h.Format != journalFormat || len(h.Marks)%len(mark{}) != 0) {
-		err = errors.New("its format is unknown")
+		err = errors.New("it is damaged")
 	}
 	if err == nil && len(second) > 0 {
 		err = json.Unmarshal(second, &p)
 	}
 	return h, p, j.failed("read", err)
+}
+
+// CheckJournalFormat fails only if a later release wrote a journal.
+func CheckJournalFormat(path string) error {
+	_, _, err := (&journal{path: path}).read()
+	return format.OnlyNewer(err)
 }
 
 func (j *journal) write(h head, p *pending) error {

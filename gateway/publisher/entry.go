@@ -13,12 +13,13 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/gateway/ingest"
 	"tributary/gateway/ingest/record"
+	"tributary/internal/format"
 )
 
 // An entry's file is a line with the format, a checksum of all after that line and the
 // count of records; a line with the request; and the body as it came.
 const (
-	format     = 1
+	version    = 1
 	formatWord = "tributary spool %d"
 	firstLine  = formatWord + " %08x %019d\n"
 )
@@ -69,7 +70,7 @@ func (e *entry) write(file *os.File, out io.Writer, from ingest.Body) error {
 		return err
 	}
 	defer body.Close()
-	first := func() []byte { return fmt.Appendf(nil, firstLine, format, e.sum, e.records) }
+	first := func() []byte { return fmt.Appendf(nil, firstLine, version, e.sum, e.records) }
 	e.summed = int64(len(first()))
 	e.bodyAt = e.summed + int64(len(request)) + 1
 	if _, err := out.Write(first()); err != nil {
@@ -107,17 +108,20 @@ func (e *entry) readHead() error {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return diskError(err)
 	}
-	version := 0
-	_, malformed := fmt.Sscanf(first, firstLine, &version, &e.sum, &e.records)
-	switch {
-	case version > format:
-		return fmt.Errorf("cannot read %s, which has format %d: it is from a newer Tributary", e.path, version)
-	case err != nil || malformed != nil || json.Unmarshal(request, &e.Request) != nil:
+	found := 0
+	_, malformed := fmt.Sscanf(first, firstLine, &found, &e.sum, &e.records)
+	if err := format.Check(e.path, found, version); err != nil {
+		return err
+	}
+	if err != nil || malformed != nil || json.Unmarshal(request, &e.Request) != nil {
 		return errDamaged
 	}
 	e.summed, e.bodyAt = int64(len(first)), int64(len(first)+len(request))
 	return nil
 }
+
+// CheckFormat fails only if a later release wrote an entry's file.
+func CheckFormat(path string) error { return format.OnlyNewer((&entry{path: path}).readHead()) }
 
 func (e *entry) verify() error {
 	file, err := e.openAt(e.summed)

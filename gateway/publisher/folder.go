@@ -18,9 +18,11 @@ import (
 
 const (
 	stagedSuffix = ".tmp"
-	entrySuffix  = ".request"
 	asideFolder  = "undelivered"
 )
+
+// EntrySuffix ends the name of a spooled request.
+const EntrySuffix = ".request"
 
 // folder is the spool on disk, with a file for each entry. A file gets an entry's name only once it is whole and synced.
 type folder struct {
@@ -45,7 +47,7 @@ func (f *folder) open() (entries []*entry, _ error) {
 	}
 	for _, file := range files {
 		e := &entry{path: filepath.Join(f.dir, file.Name())}
-		digits, named := strings.CutSuffix(file.Name(), entrySuffix)
+		digits, named := strings.CutSuffix(file.Name(), EntrySuffix)
 		number, err := strconv.ParseInt(digits, 10, 64)
 		if strings.HasSuffix(file.Name(), stagedSuffix) {
 			// It was never acknowledged.
@@ -91,7 +93,7 @@ func (f *folder) stage(r ingest.Request, beyondLimit bool) (*entry, error) {
 
 // admit gives a staged entry its number and its name, which is durable once the folder is synced.
 func (f *folder) admit(e *entry, number int64) error {
-	path := filepath.Join(f.dir, fmt.Sprintf("%019d%s", number, entrySuffix))
+	path := filepath.Join(f.dir, fmt.Sprintf("%019d%s", number, EntrySuffix))
 	if err := os.Rename(e.path, path); err != nil {
 		return diskError(err)
 	}
@@ -112,7 +114,7 @@ func (f *folder) remove(e *entry) {
 
 // setAside keeps an entry that can never be delivered.
 func (f *folder) setAside(e *entry, cause error) {
-	name := time.Now().UTC().Format("20060102T150405.000000000-") + strings.TrimSuffix(filepath.Base(e.path), entrySuffix)
+	name := time.Now().UTC().Format("20060102T150405.000000000-") + strings.TrimSuffix(filepath.Base(e.path), EntrySuffix)
 	path := filepath.Join(f.dir, asideFolder, name)
 	// It must not come back, as later entries will have overtaken its receipt.
 	if err := errors.Join(os.Rename(e.path, path), syncFolder(filepath.Dir(path)), syncFolder(f.dir)); err != nil {

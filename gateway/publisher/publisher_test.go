@@ -229,7 +229,7 @@ func TestDamagedFilesAreSetAside(t *testing.T) {
 		r.set("a", errAway)
 		r.spools(part("a", "t", 1), part("a", "t", 2), part("a", "t", 3), part("a", "t", 4))
 		r.Close()
-		files := r.files("*" + entrySuffix)
+		files := r.files("*" + EntrySuffix)
 		whole, _ := os.ReadFile(files[0])
 		for path, text := range map[string][]byte{
 			files[0]:                               slices.Concat(whole[:len(whole)-2], []byte("9}")),

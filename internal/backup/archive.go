@@ -7,6 +7,7 @@ package backup
 import (
 	"archive/tar"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"crypto/sha256"
 	"encoding/json"
@@ -16,10 +17,12 @@ import (
 	"io/fs"
 	"time"
 
+	"tributary/internal/format"
 	"tributary/operator"
 )
 
-const format = 1
+// version rises with that of anything in an archive.
+const version = 1
 
 // The members that are not files of a node.
 const (
@@ -86,8 +89,8 @@ func (w *writer) end(failure error) error {
 	return errors.Join(w.addBytes(sumsMember, bytes.Clone(w.sums.Bytes())), w.tar.Close(), w.zipped.Close())
 }
 
-func damaged(format string, args ...any) error {
-	return fmt.Errorf("the backup is damaged, cut short or no backup: "+format, args...)
+func damaged(why string, args ...any) error {
+	return fmt.Errorf("the backup is damaged, cut short or no backup: "+why, args...)
 }
 
 // read passes each of the node's files to take. They can be trusted only once it has returned no error.
@@ -110,9 +113,10 @@ func read(from io.Reader, take func(name string, content io.Reader) error) (c Co
 		case m.Typeflag != tar.TypeReg || !fs.ValidPath(m.Name):
 			err = damaged("%q is not a plain file within the node's folder", m.Name)
 		case m.Name == headMember:
-			if err = decode(content, &c); err == nil && c.Format != format {
-				err = fmt.Errorf("the backup has format %d, and this version of Tributary reads only format %d", c.Format, format)
+			if err = decode(content, &c); err == nil && c.Format < 1 {
+				err = damaged("%s gives no format", headMember)
 			}
+			err = cmp.Or(format.Check("the backup", c.Format, version), err)
 		case m.Name == databasesMember:
 			err = decode(content, &c.Databases)
 		case m.Name == failureMember:

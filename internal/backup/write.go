@@ -47,7 +47,7 @@ func (m moment) close() {
 func (s Source) Write(ctx context.Context, to io.Writer) error {
 	now := s.Now().UTC()
 	w := newWriter(to, now)
-	err := addJSON(w, headMember, Contents{Format: format, Node: s.Node.Name, Cluster: s.Node.Cluster, Taken: now})
+	err := addJSON(w, headMember, Contents{Format: version, Node: s.Node.Name, Cluster: s.Node.Cluster, Taken: now})
 	if err == nil {
 		err = s.writePlain(w)
 	}

@@ -51,7 +51,7 @@ func (n *Node) openSecret() (err error) {
 	return nil
 }
 
-// shutOut reports whether the node is alone because one that it was told to join has another secret.
+// shutOut reports whether the node is alone because one that it was told to join has another secret or version.
 func (n *Node) shutOut() bool {
 	mismatches := n.pool.Mismatches()
 	return len(n.gossip.Members()) == 1 && slices.ContainsFunc(n.config.Join, func(address string) bool { return mismatches[address] != "" })

@@ -60,7 +60,7 @@ func (n *Node) start(ctx context.Context) error {
 	if err := n.budgetMemory(); err != nil {
 		return err
 	}
-	if err := n.lockFolder(); err != nil {
+	if err := n.lockFolder(ctx); err != nil {
 		return err
 	}
 	shown, err := n.certificate()
@@ -191,7 +191,7 @@ func (n *Node) operate(self ledger.Node, server *peer.Server) (err error) {
 	return nil
 }
 
-func (n *Node) lockFolder() error {
+func (n *Node) lockFolder(ctx context.Context) error {
 	if err := os.MkdirAll(n.config.Data, 0o700); err != nil {
 		return fmt.Errorf("cannot make the data folder: %w", err)
 	}
@@ -204,6 +204,9 @@ func (n *Node) lockFolder() error {
 	}
 	n.atStop(lock.Unlock)
 	if err := n.checkRestored(); err != nil {
+		return err
+	}
+	if err := n.checkFormats(ctx); err != nil {
 		return err
 	}
 	// What a crash left there is of no use.

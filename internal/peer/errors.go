@@ -63,9 +63,14 @@ func (l *link) failure(ctx context.Context, err error, sent bool) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
+	if other, ok := errors.AsType[otherVersion](asOtherVersion(err)); ok {
+		l.broken(other)
+		return &Unreachable{Address: l.address, Cause: other}
+	}
 	cause := context.Cause(l.alive)
 	if cause == nil {
 		cause = errors.New(s.Message())
 	}
-	return &Unreachable{Address: l.address, Sent: sent && s.Code() != codes.Unimplemented, Cause: cause}
+	_, refused := errors.AsType[otherVersion](cause)
+	return &Unreachable{Address: l.address, Sent: sent && !refused && s.Code() != codes.Unimplemented, Cause: cause}
 }

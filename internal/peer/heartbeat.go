@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
-	grpcpeer "google.golang.org/grpc/peer"
 
 	"tributary/internal/secret"
 )
@@ -34,13 +33,10 @@ type pulse struct {
 }
 
 func (s *Server) beat(ctx context.Context, stream *ServerStream[pulse, pulse]) error {
-	var member *securedConn
+	member, _ := connOf(ctx).(*securedConn)
 	// changed stays nil where there is no secret.
 	var changed <-chan struct{}
 	next := new(pulse)
-	if from, ok := grpcpeer.FromContext(ctx); ok {
-		member, _ = from.AuthInfo.(caller).conn.(*securedConn)
-	}
 	if member != nil {
 		s.running.Go(func() { _ = hear(member, stream.Recv) })
 		changed = member.Changed()

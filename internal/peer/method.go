@@ -153,6 +153,3 @@ func (m Unary[Request, Reply]) Call(ctx context.Context, pool *Pool, address str
 	}
 	return reply, err
 }
-
-// path carries the protocol's version, so that a node that speaks another finds no such method.
-func path(method string) string { return "/tributary.v1." + method }

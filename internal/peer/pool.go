@@ -9,8 +9,6 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
-
-	"tributary/internal/secret"
 )
 
 var errPoolClosed = errors.New("this node is shutting down")
@@ -25,7 +23,7 @@ type Pool struct {
 
 	mu         sync.Mutex
 	links      map[string]*link
-	mismatches map[string]secret.Mismatch
+	mismatches map[string]string
 
 	// running counts the goroutines of each link, which stop when the link breaks or ctx ends.
 	running sync.WaitGroup
@@ -38,7 +36,7 @@ func NewPool() *Pool { return Security{}.NewPool() }
 
 // NewPool makes a pool with no connections.
 func (s Security) NewPool() *Pool {
-	p := &Pool{Dial: s.dialer(firstSilence + secondSilence).DialContext, security: s, links: map[string]*link{}, mismatches: map[string]secret.Mismatch{}}
+	p := &Pool{Dial: s.dialer(firstSilence + secondSilence).DialContext, security: s, links: map[string]*link{}, mismatches: map[string]string{}}
 	p.ctx, p.stop = context.WithCancelCause(context.Background())
 	return p
 }
@@ -138,18 +136,19 @@ func (l *link) run(p *Pool) error {
 	if err != nil {
 		return err
 	}
-	p.noteOutcome(l.address, nil)
 	member, _ := conn.(*securedConn)
 	if member != nil {
 		p.running.Go(func() { l.prove(member, beats) })
 		p.running.Go(func() { l.broken(member.Guard(l.alive)) })
 	}
 	close(l.ready)
+	met := sync.OnceFunc(func() { p.noteOutcome(l.address, nil) })
 	err = hear(member, func() (*pulse, error) {
 		var f frame
 		if err := beats.RecvMsg(&f); err != nil {
-			return nil, err
+			return nil, asOtherVersion(err)
 		}
+		met()
 		return decode[pulse](f)
 	})
 	// The cause must be known before closing the client fails the link's calls.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"google.golang.org/grpc/credentials"
+	grpcpeer "google.golang.org/grpc/peer"
 
 	"tributary/internal/ceiling"
 	"tributary/internal/secret"
@@ -106,7 +107,7 @@ func (s *Server) noteStranger(conn net.Conn, why error) {
 	}
 }
 
-// Strangers counts the connections that were refused or ended for want of the right secret.
+// Strangers counts the connections that were refused or ended for want of the right secret or version.
 func (s *Server) Strangers() int64 { return s.strangers.Load() }
 
 // routed is gRPC's credentials for connections that route has secured already. It lets a handler find its connection.
@@ -117,6 +118,12 @@ type routed struct {
 type caller struct{ conn net.Conn }
 
 func (caller) AuthType() string { return "tributary" }
+
+// connOf gives the connection of a handler's call.
+func connOf(ctx context.Context) net.Conn {
+	from, _ := grpcpeer.FromContext(ctx) // a handler's context has one
+	return from.AuthInfo.(caller).conn
+}
 
 func (routed) ServerHandshake(conn net.Conn) (net.Conn, credentials.AuthInfo, error) {
 	return conn, caller{conn}, nil

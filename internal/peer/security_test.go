@@ -57,7 +57,7 @@ func TestANodeWithTheWrongSecretIsToldWhyAndReachesNothing(t *testing.T) {
 		})
 		_, err := shout.Call(t.Context(), p, s.Address(), &note{})
 		unreachable(t, err, false)
-		if !strings.Contains(err.Error(), want) || !strings.Contains(string(p.Mismatches()[s.Address()]), want) {
+		if !strings.Contains(err.Error(), want) || !strings.Contains(p.Mismatches()[s.Address()], want) {
 			t.Errorf("got %v and %v, want %q", err, p.Mismatches(), want)
 		}
 		eventually(t, "the refusal to be counted", func() bool { return s.Strangers() == 1 })

@@ -112,6 +112,10 @@ func (s *Server) dispatch(_ any, stream grpc.ServerStream) error {
 	method, _ := grpc.MethodFromServerStream(stream)
 	handler, ok := s.handlers.Load(method)
 	if !ok {
+		if theirs, other := versionIn(method); other {
+			s.noteStranger(connOf(stream.Context()), theirs)
+			return refuseVersion()
+		}
 		return status.Errorf(codes.Unimplemented, "it does not serve %s: it is starting, or has another role or version", method)
 	}
 	return toStatus(func() (err error) {

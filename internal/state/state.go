@@ -14,9 +14,11 @@ import (
 	"github.com/google/renameio/v2"
 
 	"tributary/dialect/pgerr"
+	"tributary/internal/format"
 )
 
-const format = 1
+// version is that of every such file.
+const version = 1
 
 type stored[T any] struct {
 	Format int `json:"format"`
@@ -41,13 +43,20 @@ func Open[T any](path string) (*File[T], error) {
 		return nil, err
 	}
 	var head stored[json.RawMessage]
-	if err = json.Unmarshal(text, &head); err == nil && head.Format > format {
-		return nil, fmt.Errorf("%s has format %d, from a newer Tributary, and this one reads only format %d", path, head.Format, format)
+	err = json.Unmarshal(text, &head)
+	if err := format.Check(path, head.Format, version); err != nil {
+		return nil, err
 	}
 	if err != nil || json.Unmarshal(head.Value, &f.value) != nil {
 		return nil, fmt.Errorf("%s is damaged: mend it, or move it away and set up again what it held", path)
 	}
 	return f, nil
+}
+
+// CheckFormat fails only if a later release wrote the file.
+func CheckFormat(path string) error {
+	_, err := Open[json.RawMessage](path)
+	return format.OnlyNewer(err)
 }
 
 // Get gives the value, which must not be changed.
@@ -80,7 +89,7 @@ func (f *File[T]) Update(change func(*T) error) error {
 }
 
 func (f *File[T]) write(value T) error {
-	text, err := json.MarshalIndent(stored[T]{format, value}, "", "  ")
+	text, err := json.MarshalIndent(stored[T]{version, value}, "", "  ")
 	if err != nil {
 		return err
 	}

@@ -1,11 +1,13 @@
 package batch
 
 import (
+	"cmp"
 	"encoding/binary"
 	"hash/crc32"
 	"iter"
 
 	"tributary/dialect/pgerr"
+	"tributary/internal/format"
 )
 
 // A batch's steps are gathered in blocks, each block is compressed, and a long one is cut up. A part is one piece:
@@ -14,7 +16,7 @@ import (
 //
 // Numbers are varints, and a string is its length and its bytes.
 const (
-	format = 1
+	version = 1
 
 	flagEndsBlock, flagEndsBatch = 1, 2
 
@@ -63,7 +65,7 @@ func (h Head) part(piece []byte) []byte {
 	if h.Last {
 		flags |= flagEndsBatch
 	}
-	part := appendString(append(make([]byte, 0, len(piece)+MaxPart-pieceBytes), format, flags), string(h.Origin))
+	part := appendString(append(make([]byte, 0, len(piece)+MaxPart-pieceBytes), version, flags), string(h.Origin))
 	part = append(binary.AppendVarint(binary.AppendVarint(part, h.Sequence), h.Index), piece...)
 	return binary.LittleEndian.AppendUint32(part, crc32.Checksum(part, castagnoli))
 }
@@ -79,8 +81,8 @@ func split(part []byte) (h Head, piece []byte, _ error) {
 	if end < 2 || len(part) > MaxPart || binary.LittleEndian.Uint32(part[end:]) != crc32.Checksum(part[:end], castagnoli) {
 		return h, nil, ErrDamaged
 	}
-	if part[0] != format {
-		return h, nil, pgerr.New(pgerr.FeatureNotSupported, "a replicated batch has format %d, and this version of Tributary reads format %d", part[0], format)
+	if part[0] != version {
+		return h, nil, cmp.Or(format.Check("a replicated batch", int(part[0]), version), error(ErrDamaged))
 	}
 	front := string(part[2:min(end, MaxPart-pieceBytes)])
 	c := cursor{rest: front}

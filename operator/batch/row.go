@@ -26,11 +26,11 @@ func SplitRowID(id int64) (slot, n int64) { return id >> counterBits, id & (MaxR
 // OriginRows gives the first and the last identity of the origin that numbered a row.
 func OriginRows(id int64) (first, last int64) { return id &^ (MaxRows - 1), id | (MaxRows - 1) }
 
-// The values of a removal, each a bigint.
+// The values of a removal, each a bigint, as they cross the network.
 const (
-	RemovedSegment = iota
-	RemovedRow
-	RemovedFingerprint
+	RemovedSegment     = 0
+	RemovedRow         = 1
+	RemovedFingerprint = 2
 )
 
 // Removal names a row by where it lies and by the values that were read from it.

@@ -18,12 +18,12 @@ type Kind byte
 
 // An effect is a Targeted step, then any Removed, then any Added and Updated, then perhaps an Answered. A batch is effects and then an Ended.
 const (
-	Targeted Kind = iota + 1
-	Removed
-	Added
-	Updated
-	Answered
-	Ended
+	Targeted Kind = 1
+	Removed  Kind = 2
+	Added    Kind = 3
+	Updated  Kind = 4
+	Answered Kind = 5
+	Ended    Kind = 6
 )
 
 // Step is a bounded piece of what a batch really did, as the log keeps it and replicas get it.

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -9,11 +10,12 @@ import (
 	"tributary/dialect/rows"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
+	"tributary/internal/format"
 	"tributary/operator/store"
 )
 
-// format is the version of the books and of the stored forms of values.
-const format = 1
+// formatVersion is that of the books, of all that lies in them, and of the stored forms of values.
+const formatVersion = 1
 
 // The books are our own tables. A row's identity is 1 in the first, and then the ID of the table, segment
 // or counter, the origin's slot, or the position in the log.
@@ -70,20 +72,39 @@ func claim(w store.Writer, owner string) error {
 	return checkHead(w, owner)
 }
 
-func checkHead(r store.Reader, owner string) error {
-	// Every format is to keep these two columns.
+// CheckFormat fails if a later release wrote a store, which it calls what. It changes nothing.
+func CheckFormat(ctx context.Context, s store.Store, what string) error {
+	reader, err := s.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	names, err := reader.Relations()
+	if slices.Contains(names, databaseBook.Name) {
+		_, err = readOwner(reader, what)
+	}
+	return err
+}
+
+// readOwner checks the format too. Every format is to keep these two columns.
+func readOwner(r store.Reader, what string) (string, error) {
 	found, err := store.Collect(r, store.Table{Name: databaseBook.Name, Columns: databaseBook.Columns[:2]}.Scan())
 	switch {
 	case err != nil:
-		return err
+		return "", err
 	case len(found) == 0:
-		return errNoHead
-	case found[0][0].Int() != format:
-		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "the store has format %d, and this version of Tributary reads format %d",
-			found[0][0].Int(), format)
-	case found[0][1].Str() != owner:
+		return "", errNoHead
+	}
+	return found[0][1].Str(), format.Check(what, int(found[0][0].Int()), formatVersion)
+}
+
+func checkHead(r store.Reader, owner string) error {
+	switch found, err := readOwner(r, "the store"); {
+	case err != nil:
+		return err
+	case found != owner:
 		return pgerr.New(pgerr.ObjectInUse, "the database belongs to another node").
-			WithDetail("Its owner is %s, and this node is %s.", found[0][1].Str(), owner).
+			WithDetail("Its owner is %s, and this node is %s.", found, owner).
 			WithHint("Give each operator a store of its own.")
 	}
 	return nil
@@ -91,7 +112,7 @@ func checkHead(r store.Reader, owner string) error {
 
 func saveHead(w store.Writer, owner string, c *catalog) error {
 	return w.Put(databaseBook, rows.Row{
-		types.NewInt(format), types.NewStr(owner), types.NewInt(c.version), types.NewInt(c.lastID), types.NewInt(1),
+		types.NewInt(formatVersion), types.NewStr(owner), types.NewInt(c.version), types.NewInt(c.lastID), types.NewInt(1),
 	})
 }
 

@@ -161,7 +161,7 @@ func TestOnlyItsOwnerOpensADatabase(t *testing.T) {
 		_ = refused(f, f.insert(readings(), nil), store.ErrClosed.Code)
 		head := store.Table{Name: "_tributary_database", Columns: []store.Column{{Name: "format", Type: types.Int8}}}
 		f.direct(func(w store.Writer) error { return w.Put(head, storetest.Ints(2, 1)) })
-		_ = refused(f, f.open("node"), pgerr.ObjectNotInPrerequisiteState)
+		_ = refused(f, f.open("node"), pgerr.FeatureNotSupported)
 	})
 }
 

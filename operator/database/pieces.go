@@ -19,16 +19,16 @@ type pieceKind byte
 
 const (
 	// pieceHead is an exportHead, as JSON.
-	pieceHead pieceKind = iota + 1
+	pieceHead pieceKind = 1
 	// pieceLive is packed rows of the first and the last identity of a run of live rows.
-	pieceLive
+	pieceLive pieceKind = 2
 	// pieceTarget is the batch.Target, as JSON, of the rows and receipts that follow.
-	pieceTarget
+	pieceTarget pieceKind = 3
 	// pieceRows is packed whole rows, each followed by its version's stamp, slot and sequence, which may be NULL.
-	pieceRows
+	pieceRows pieceKind = 4
 	// pieceReceipts is packed rows of the book of receipts.
-	pieceReceipts
-	pieceEnd
+	pieceReceipts pieceKind = 5
+	pieceEnd      pieceKind = 6
 )
 
 const (

@@ -26,9 +26,9 @@ type Touch int64
 
 // The touches, which are stored. A Challenged row has gone if the statement that met its key said OR REPLACE.
 const (
-	Challenged Touch = iota
-	Written
-	Deleted
+	Challenged Touch = 0
+	Written    Touch = 1
+	Deleted    Touch = 2
 )
 
 // IdentityIsOurs is why a captured table refuses a statement.

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/gateway/access"
+	"tributary/internal/format"
 )
 
 // Origin is the request that a record came in. Source and Sequence are those of its receipt, if it has one.
@@ -48,8 +50,8 @@ type Store struct {
 	db     *sql.DB
 }
 
-// format is the file's user_version.
-const format = 1
+// version is the file's user_version.
+const version = 1
 
 // A row's number counts all that were ever kept, and its offset the bytes of those before it, so the ends
 // of the table tell how much it holds and how many have been pushed out.
@@ -78,6 +80,23 @@ func Open(c Config) (*Store, error) {
 	return &Store{config: c, db: db}, nil
 }
 
+// CheckFormat fails only if a later release wrote the file.
+func CheckFormat(ctx context.Context, path string) error {
+	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
+		return nil
+	}
+	s, err := Open(Config{Path: path})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = s.Close() }()
+	tx, err := s.begin(ctx)
+	if err == nil {
+		_ = tx.Rollback()
+	}
+	return format.OnlyNewer(err)
+}
+
 // begin starts a transaction. The file is made by the first, so a node that refuses nothing has none.
 func (s *Store) begin(ctx context.Context) (*sql.Tx, error) {
 	tx, err := s.db.BeginTx(ctx, nil)
@@ -88,9 +107,9 @@ func (s *Store) begin(ctx context.Context) (*sql.Tx, error) {
 	switch err = tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&found); {
 	case err != nil:
 	case found == 0:
-		_, err = tx.ExecContext(ctx, fmt.Sprintf("%s PRAGMA user_version = %d", definition, format))
-	case found != format:
-		err = fmt.Errorf("it has format %d, and this version of Tributary reads format %d", found, format)
+		_, err = tx.ExecContext(ctx, fmt.Sprintf("%s PRAGMA user_version = %d", definition, version))
+	default:
+		err = format.Check(s.config.Path, found, version)
 	}
 	if err != nil {
 		return nil, errors.Join(err, tx.Rollback())

@@ -107,6 +107,7 @@ func Start(ctx context.Context, config Config) (*Gossip, error) {
 }
 
 func (g *Gossip) enter(ctx context.Context) error {
+	g.config.Server.AnswerTo(g.self.Name)
 	exchange.Handle(g.config.Server, g.answerExchange)
 	hello.Handle(g.config.Server, g.answerHello)
 	takeTurn.Handle(g.config.Server, g.answerTurn)

@@ -120,7 +120,7 @@ func (g *Gatherer) ask(ctx context.Context, node ledger.Node, request *ownReques
 	if node.Name == g.Node {
 		return g.answer(ctx, request)
 	}
-	stream, err := ownRows.Open(ctx, g.Pool, node.Address())
+	stream, err := ownRows.Open(peer.To(ctx, node.Name), g.Pool, node.Address())
 	if err != nil {
 		return nil, err
 	}

@@ -31,6 +31,7 @@ const (
 type Server struct {
 	host string
 	port int
+	name atomic.Pointer[string]
 
 	security       Security
 	unproven       lobby
@@ -117,6 +118,9 @@ func (s *Server) dispatch(_ any, stream grpc.ServerStream) error {
 			return refuseVersion()
 		}
 		return status.Errorf(codes.Unimplemented, "it does not serve %s: it is starting, or has another role or version", method)
+	}
+	if err := s.checkAddressee(stream.Context()); err != nil {
+		return err
 	}
 	return toStatus(func() (err error) {
 		defer pgerr.Recover(&err)

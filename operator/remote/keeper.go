@@ -71,7 +71,7 @@ func sendErrand[Reply any](ctx context.Context, c Client, operator ledger.Node, 
 	call, end := context.WithCancel(ctx)
 	defer end()
 	defer context.AfterFunc(c.lifetime(), end)()
-	reply, err := method.Call(call, c.Pool, operator.Address(), &e)
+	reply, err := method.Call(peer.To(call, operator.Name), c.Pool, operator.Address(), &e)
 	if cause := context.Cause(c.lifetime()); err != nil && cause != nil {
 		err = &peer.Unreachable{Address: operator.Address(), Sent: true, Cause: cause}
 	}

@@ -74,7 +74,7 @@ func ServeStatus(server *peer.Server, running context.Context, status func() Sta
 
 // Watch hands on each Status of an operator, until the stream fails or ctx ends.
 func (c Client) Watch(ctx context.Context, operator ledger.Node, heard func(Status)) error {
-	stream, err := watch.Open(ctx, c.Pool, operator.Address())
+	stream, err := watch.Open(peer.To(ctx, operator.Name), c.Pool, operator.Address())
 	if err != nil {
 		return err
 	}

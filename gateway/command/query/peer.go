@@ -95,6 +95,10 @@ func (r *remote) call(ctx context.Context, t target, q request) *outcome {
 
 func (r *remote) receive(ctx context.Context, o *outcome, q request) (err error) {
 	defer pgerr.Recover(&err)
+	// An address that is no node's stands for its own name.
+	if o.name != o.address {
+		ctx = peer.To(ctx, o.name)
+	}
 	stream, err := runCommand.Open(ctx, r.gateway.Network.Operators.Pool, o.address)
 	if err != nil {
 		return err

@@ -43,7 +43,7 @@ func (n Node) checkReplicas(ctx context.Context, p *plan, view *ledger.View, lea
 	for _, other := range others {
 		ctx, cancel := context.WithTimeout(ctx, patience)
 		// One that does not answer vouches for nothing.
-		if reply, err := standing.Call(ctx, n.Gateway.Network.Operators.Pool, other.Address(), &leaving.Name); err == nil {
+		if reply, err := standing.Call(peer.To(ctx, other.Name), n.Gateway.Network.Operators.Pool, other.Address(), &leaving.Name); err == nil {
 			heard = append(heard, *reply...)
 		}
 		cancel()

@@ -57,7 +57,7 @@ func (f family) testTable(ctx context.Context, s scope) ([]rows.Row, error) {
 }
 
 func (f family) testNode(ctx context.Context, view *ledger.View, node ledger.Node, s scope) (defined, stored types.Value, status, detail string) {
-	theirs, err := definition.Call(ctx, f.Network.Operators.Pool, node.Address(), &tree.TableRef{Database: s.database, Name: s.table})
+	theirs, err := definition.Call(peer.To(ctx, node.Name), f.Network.Operators.Pool, node.Address(), &tree.TableRef{Database: s.database, Name: s.table})
 	if err != nil {
 		return types.Null, types.Null, "unreachable", pgerr.From(err).Message
 	}

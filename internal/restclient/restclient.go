@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -35,6 +36,10 @@ func (c Config) Open() (string, *http.Client, error) {
 	node, err := url.Parse(address)
 	if err != nil || node.Host == "" {
 		return "", nil, errors.New("--http takes a node's host:port, or its URL")
+	}
+	// A tool that shares a node's settings is given where the node listens, which may be everywhere.
+	if host, _ := netip.ParseAddr(node.Hostname()); host.IsUnspecified() {
+		node.Host = net.JoinHostPort("localhost", node.Port())
 	}
 	if node.Scheme == "" {
 		if node.Scheme = "https"; c.CAFile == "" && isLoopback(node.Hostname()) {

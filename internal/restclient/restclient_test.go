@@ -11,6 +11,7 @@ import (
 func TestAnAddressBeyondLoopbackMeansHTTPS(t *testing.T) {
 	for address, want := range map[string]string{
 		"127.0.0.1:1": "http://127.0.0.1:1", "[::1]:1": "http://[::1]:1", "localhost:1": "http://localhost:1",
+		"0.0.0.0:1": "http://localhost:1", "[::]:1": "http://localhost:1",
 		"192.0.2.1:1": "https://192.0.2.1:1", "ann:secret@north.test:1": "https://north.test:1", "http://north.test:1": "http://north.test:1",
 	} {
 		if got, _, err := (Config{Address: address}).Open(); got != want {

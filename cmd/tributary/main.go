@@ -13,7 +13,8 @@ import (
 )
 
 type commandLine struct {
-	EnvFile string `placeholder:"FILE" help:"Read TRIBUTARY_… variables from a file. Flags and the environment come first."`
+	EnvFile     string      `placeholder:"FILE" help:"Read TRIBUTARY_… variables from a file. Flags and the environment come first."`
+	ShowVersion versionFlag `name:"version" env:"-" help:"Do as the command version does."`
 
 	Serve   serve       `cmd:"" help:"Run a node."`
 	Shell   converse    `cmd:"" help:"Type commands and SQL at a node."`
@@ -23,12 +24,16 @@ type commandLine struct {
 	Restore restore     `cmd:"" help:"Make a node's folder from a backup."`
 	Secret  newSecret   `cmd:"" help:"Print a new random secret, for a network or as a password."`
 	Demo    demonstrate `cmd:"" help:"Run a query node and three sites with a week of sensor data, until Ctrl-C."`
+
+	Version    version    `cmd:"" help:"Print the release, its commit, and the versions of its parts and formats."`
+	Completion completion `cmd:"" help:"Print the script that completes commands and flags in bash, zsh or fish."`
 }
 
 func main() {
 	var flags commandLine
 	parser := kong.Must(&flags, kong.Name("tributary"), kong.DefaultEnvars("TRIBUTARY"), kong.ValueFormatter(flagHelp),
 		kong.Description("One PostgreSQL over data that many sites each keep for themselves."))
+	answerShell(parser)
 	command, err := parser.Parse(os.Args[1:])
 	parser.FatalIfErrorf(err)
 	if flags.EnvFile != "" {

@@ -5,20 +5,17 @@ package mcp
 import (
 	"context"
 	"encoding/json"
-	"runtime/debug"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"tributary/dialect/pgerr"
+	"tributary/internal/release"
 )
 
 // newServer offers the tools. They run here unless there is a relay.
 func newServer(through *Relay) *sdk.Server {
-	self := &sdk.Implementation{Name: "tributary", Title: "Tributary", Version: "(devel)"}
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		self.Version = build.Main.Version
-	}
+	self := &sdk.Implementation{Name: "tributary", Title: "Tributary", Version: release.Number}
 	// The tools never change, so no client has a reason to keep a stream open.
 	server := sdk.NewServer(self, &sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}})
 	server.AddReceivingMiddleware(recovering)

@@ -161,3 +161,6 @@ func (d *database) trim() {
 		_ = os.RemoveAll(d.tempDir) // a leftover costs only space
 	}
 }
+
+// DuckDBVersion is that of the library that is linked in. Asking does not start it.
+func DuckDBVersion() string { return duck.LibraryVersion() }

@@ -9,10 +9,41 @@ TEST = $(GO) test -vet=off
 CONCURRENT = ./gossip/... ./internal/peer/... ./internal/secret ./internal/spool/... ./internal/node/... \
 	./gateway/login ./gateway/pgwire/... ./gateway/replicas ./gateway/session/... ./operator ./operator/columnar ./testsql/replicas
 
-.PHONY: build demo test fuzz fuzz-inputs chaos soak limits bench race lint clean
+.PHONY: build dist check-dist check-deploy up down logs demo test fuzz fuzz-inputs chaos soak limits bench race lint clean
+
+RELEASE = $(shell sed -n 's/^const Number = "\(.*\)"/\1/p' internal/release/release.go)
+COMMIT ?= $(shell test -e .git && git rev-parse --short=12 HEAD)$(shell test -e .git && git status --porcelain | sed -n '1s/.*/-dirty/p')
+STAMP = -X tributary/internal/release.commit=$(COMMIT)
 
 build:
-	$(GO) build -o bin/tributary ./cmd/tributary
+	$(GO) build -ldflags '$(STAMP)' -o bin/tributary ./cmd/tributary
+
+DIST ?= dist
+DISTFLAGS ?= -trimpath
+
+# The stripped program, which the packages and the image hold.
+.PHONY: bin/release/tributary
+bin/release/tributary:
+	$(GO) build $(DISTFLAGS) -ldflags '-s -w $(STAMP)' -o $@ ./cmd/tributary
+
+dist: bin/release/tributary
+	GO=$(GO) deploy/dist.sh $< $(DIST) $(RELEASE)
+
+check-dist: bin/release/tributary
+	GO=$(GO) deploy/debian/check.sh $< $(RELEASE)
+
+check-deploy:
+	deploy/check.sh
+
+TYPE ?= $(ANYLOG_TYPE)
+
+up:
+	@deploy/local/node.sh check '$(TYPE)'
+	@$(MAKE) --no-print-directory build
+	@deploy/local/node.sh up '$(TYPE)'
+
+down logs:
+	@deploy/local/node.sh $@ '$(TYPE)'
 
 demo: build
 	bin/tributary demo
@@ -68,4 +99,4 @@ lint:
 	$(GOLANGCI_LINT) run ./...
 
 clean:
-	rm -rf bin
+	rm -rf bin dist

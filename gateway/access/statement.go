@@ -158,15 +158,12 @@ func (c checker) define(st *plan.Define) error {
 	if creates && !Holds(c.view, c.user, Create, c.view.DatabaseObject(c.db)) {
 		return denied("permission denied for schema public").WithHint("It takes CREATE on the database.")
 	}
-	for _, t := range slices.Concat(st.Alter, st.DropTables) {
-		if !Holds(c.view, c.user, Own, c.view.TableObject(t)) {
-			return denied("must be owner of table %s", c.view.TableOf(t.Generation).Name)
-		}
+	owner := Owner{c.view, c.user}
+	if err := all(slices.Concat(st.Alter, st.DropTables), owner.RequireTable); err != nil {
+		return err
 	}
-	for _, v := range slices.Concat(st.PutViews, st.DropViews[:len(st.DropViews)-st.Cascaded]) {
-		if old := c.view.View(v.Database, v.Name); old != nil && !Holds(c.view, c.user, Own, c.view.ViewObject(old)) {
-			return denied("must be owner of view %s", v.Name)
-		}
+	if err := all(slices.Concat(st.PutViews, st.DropViews[:len(st.DropViews)-st.Cascaded]), owner.RequireView); err != nil {
+		return err
 	}
 	if err := all(st.Verify, func(v plan.Verification) error { return c.reads(v.Query, nil) }); err != nil {
 		return err

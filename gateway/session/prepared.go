@@ -7,6 +7,7 @@ import (
 	"tributary/dialect/function"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/types"
+	"tributary/gateway/access"
 	"tributary/gateway/command"
 	"tributary/ledger"
 	"tributary/planner/bind"
@@ -97,7 +98,7 @@ func (s *Session) resolve(p *Prepared) error {
 
 func (s *Session) binding(p *Prepared, view *ledger.View, env *function.Env) bind.Context {
 	return bind.Context{
-		Catalog: view, Namespace: view, Database: s.identity.database, Env: env,
+		Catalog: view, Namespace: view, Database: s.identity.database, Env: env, Owner: access.Owner{View: view, User: s.identity.user},
 		Params: p.Params, OpenParams: p.takesParams, Extras: s.single.Extras, Prepared: s.paramsOf, System: s.catalog().Table,
 	}
 }

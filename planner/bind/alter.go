@@ -16,6 +16,7 @@ import (
 
 // revise starts a new revision of t, or goes on with the one that the statement has started.
 func (b *binder) revise(define *plan.Define, t *schema.Table) *draft {
+	b.requireOwnTable(t)
 	at := slices.IndexFunc(define.Alter, func(o *schema.Table) bool { return o.Generation == t.Generation })
 	if at < 0 {
 		at, define.Alter = len(define.Alter), append(define.Alter, t.Clone())

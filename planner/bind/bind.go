@@ -46,9 +46,17 @@ type Context struct {
 	Extras Extras
 	// Namespace is what uns() reads. It may be nil.
 	Namespace Namespace
+	// Owner refuses changes to what is another user's, before any other fault of the change is found. It may be nil.
+	Owner Owner
 	// Starting says that the statement is about to run, with Args as the values of its parameters.
 	Starting bool
 	Args     []types.Value
+}
+
+// Owner fails for a table or a view that the statement's user may not alter or drop.
+type Owner interface {
+	RequireTable(*schema.Table) error
+	RequireView(*schema.View) error
 }
 
 // binder is the state of one statement.

@@ -160,6 +160,7 @@ func (b *binder) createIndex(n *pg.IndexStmt) plan.Statement {
 	}
 	define := &plan.Define{Tag: "CREATE INDEX"}
 	t := b.ownTable(n.Relation)
+	b.requireOwnTable(t)
 	if n.Idxname != "" && b.nameTaken(n.Idxname, nil) {
 		skip(define, n.IfNotExists, alreadyExists(n.Idxname))
 		return define

@@ -32,8 +32,11 @@ func (b *binder) drop(n *pg.DropStmt) plan.Statement {
 			}
 			skip(define, n.MissingOk, missing)
 		case kind == "TABLE" && r.table != nil:
-			define.DropTables = appendNew(define.DropTables, b.ownTable(name))
+			t := b.ownTable(name)
+			b.requireOwnTable(t)
+			define.DropTables = appendNew(define.DropTables, t)
 		case kind == "VIEW" && r.view != nil:
+			b.requireOwnView(r.view)
 			define.DropViews = appendNew(define.DropViews, r.view)
 		case kind == "INDEX" && indexed != nil:
 			b.revise(define, indexed).dropIndex(name.Relname)
@@ -48,6 +51,24 @@ func (b *binder) drop(n *pg.DropStmt) plan.Statement {
 		b.dropDependents(define, "view "+v.Name, n.Behavior, readsView(v))
 	}
 	return define
+}
+
+func (b *binder) requireOwnTable(t *schema.Table) {
+	if b.Owner == nil {
+		return
+	}
+	if err := b.Owner.RequireTable(t); err != nil {
+		raise(nowhere, err)
+	}
+}
+
+func (b *binder) requireOwnView(v *schema.View) {
+	if b.Owner == nil {
+		return
+	}
+	if err := b.Owner.RequireView(v); err != nil {
+		raise(nowhere, err)
+	}
 }
 
 func appendNew[T comparable](list []T, element T) []T {

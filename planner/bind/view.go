@@ -43,6 +43,7 @@ func (b *binder) createView(n *pg.ViewStmt) plan.Statement {
 	b.recordText(view, n)
 	switch old := b.Catalog.View(b.Database, view.Name); {
 	case old != nil && n.Replace:
+		b.requireOwnView(old)
 		b.checkReplacement(old, view)
 	case b.nameTaken(view.Name, nil) && n.Replace:
 		fail(nowhere, pgerr.WrongObjectType, `"%s" is not a view`, view.Name)

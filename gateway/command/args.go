@@ -22,6 +22,7 @@ type reading struct {
 	Caller Caller
 
 	registry  *Registry
+	command   *Command
 	err       error
 	variables map[string]string
 	options   []*Options
@@ -181,6 +182,13 @@ func (a *Args) Command(text string) Call {
 		a.variables[name] = value
 	}
 	return *call
+}
+
+// HandTo says that the rest of the text is that of another command, whose usage an error is then shown with.
+func (a *Args) HandTo(text string) {
+	if c := a.registry.Find(text); c != nil && !a.Failed() {
+		a.command = c
+	}
 }
 
 func (a *Args) end() {

@@ -89,13 +89,14 @@ func (r *Registry) Prepare(caller Caller, text string) (*Call, error) {
 		return nil, pgerr.New(pgerr.StatementTooComplex, "commands run within commands more than %d deep", maxDepth)
 	}
 	a := r.args(caller, rest)
+	a.command = c
 	call := c.Read(a)
 	a.end()
 	for _, o := range a.options {
 		a.Fail(o.check())
 	}
 	if a.Failed() {
-		return nil, c.withUsage(a.err)
+		return nil, a.command.withUsage(a.err)
 	}
 	if call.Command, call.Variables = c, a.variables; call.Changes && caller.ReadOnly {
 		return nil, pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot run %q here, as it changes something", c.Title())

@@ -74,6 +74,10 @@ func TestTablesAreListedHostedAndDropped(t *testing.T) {
 	query.Must("drop table u;select where true")
 	query.refuses("select from u", "42P01", `"u"`)
 	query.refuses("drop table u where dbsm = postgres", "42601", "Usage: drop table")
+	// Of two commands in one text, the usage is that of the one with the mistake.
+	query.refuses("run client () sql postgres format = tabel select 1", "22023", "Usage: sql DBMS")
+	query.refuses("run client () sql", "42601", "Usage: sql DBMS")
+	query.refuses("run client (sbset = true) sql postgres select 1", "42601", "Usage: run client")
 }
 
 func TestAWriteThatRacesWithADropIsDroppedOrSeen(t *testing.T) {

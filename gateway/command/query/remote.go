@@ -32,6 +32,7 @@ func readRunClient(a *command.Args, g *session.Gateway) command.Call {
 	to := readDestination(a)
 	text := a.Peek()
 	if a.Keyword("sql") {
+		a.HandTo(text)
 		// Each node has its own rows of a node-local database, and no plan reaches them.
 		if database := a.Name("a database"); !to.named() || !ledger.IsLocal(database) {
 			a.Caller = caller

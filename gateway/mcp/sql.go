@@ -10,6 +10,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize/english"
+
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
@@ -118,8 +120,8 @@ func (c caller) fill(ctx context.Context, q query, out *result) error {
 		return err
 	}
 	out.Truncated = true
-	out.Warnings = append(out.Warnings, fmt.Sprintf("The result is incomplete: %s cut it after %d rows. Aggregate, filter or select less, or raise %[1]s (at most %[3]d).",
-		full.name, len(out.Rows), full.most))
+	out.Warnings = append(out.Warnings, fmt.Sprintf("The result is incomplete: %s cut it after %s. Aggregate, filter or select less, or raise %[1]s (at most %[3]d).",
+		full.name, english.Plural(len(out.Rows), "row", ""), full.most))
 	return nil
 }
 

@@ -16,7 +16,7 @@ func checkFilter(filter string) error {
 		return pgerr.New(pgerr.InvalidParameterValue, "a topic's name must have 1 to %d bytes, none of them zero", maxString)
 	}
 	if strings.HasPrefix(filter, "$share/") {
-		return pgerr.Unsupported("shared subscriptions are not supported, as the broker could give a stored message to another node too")
+		return pgerr.Unsupported("a shared subscription").WithDetail("The broker could give a stored message to another node too.")
 	}
 	levels := strings.Split(filter, "/")
 	for i, level := range levels {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/dustin/go-humanize/english"
+
 	"tributary/dialect/pgerr"
 	"tributary/gateway/ingest"
 	"tributary/gateway/session"
@@ -115,7 +117,7 @@ func (cs *Clients) run(ctx context.Context, s settings, notify func(format strin
 	first, err := cs.establish(ctx, &d, notify)
 	switch {
 	case err == nil:
-		outcome += fmt.Sprintf(", with %d variables", len(variablesOf(first.nodes)))
+		outcome += ", with " + english.Plural(len(variablesOf(first.nodes)), "variable", "")
 	case pgerr.Is(err, pgerr.ConnectionFailure) && ctx.Err() == nil:
 		outcome += ", and waits for its server: " + pgerr.From(err).Message
 	default:

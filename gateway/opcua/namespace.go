@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"tributary/dialect/identifier"
 	"tributary/dialect/pgerr"
 	"tributary/gateway/access"
@@ -38,7 +40,7 @@ func (s settings) publish(ctx context.Context, g *session.Gateway, found []remot
 	}
 	lacking, taken := s.lacking(g.View().Namespace(), found)
 	if len(taken) > 0 {
-		notify("%d paths, such as %q, are tied to other data and stay so; their variables are stored only in table %q", len(taken), taken[0], s.Table)
+		notify("other data keeps its tie to %s, such as %q; the readings are stored only in table %q", english.Plural(len(taken), "path", ""), taken[0], s.Table)
 	}
 	for some := range slices.Chunk(lacking, nodesAtOnce) {
 		if err := g.Publish(ctx, access.ExtendNamespace(s.Owner, some...)); err != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/schollz/progressbar/v3"
 )
 
@@ -80,12 +81,7 @@ func (l *loader) summarise(t tally, finished bool) {
 	}
 }
 
-func count(rows int64) string {
-	if rows == 1 {
-		return "1 row"
-	}
-	return fmt.Sprint(rows, " rows")
-}
+func count(rows int64) string { return english.Plural(int(rows), "row", "") }
 
 // progress is a bar, which may be invisible. A terminal that cannot show it does not stop a load.
 type progress struct{ bar *progressbar.ProgressBar }

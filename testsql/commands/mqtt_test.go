@@ -138,6 +138,7 @@ func TestAClientThatCannotRunChangesNothing(t *testing.T) {
 	}{
 		"user = ann and password = wrong and " + topic + ")":           {pgerr.InvalidAuthorizationSpecification, "refuses the client"},
 		"topic = (name = a/#/b and dbms = d and table = t)":            {pgerr.InvalidParameterValue, "no topic filter"},
+		`topic = (name = "$share/g/a" and dbms = d and table = t)`:     {pgerr.FeatureNotSupported, "a shared subscription is not supported"},
 		"topic = (name = t and dbms = d)":                              {pgerr.SyntaxError, `"table" is required`},
 		"topic = (name = t and policy = none)":                         {pgerr.UndefinedObject, "no mapping policy"},
 		topic + " and dynamic = true)":                                 {pgerr.SyntaxError, "cannot go with table"},

@@ -181,7 +181,7 @@ func (m machinery) securesItsChannel() {
 	refused("", "does not trust the client's certificate")
 	m.server.Trust(true)
 
-	m.Must(m.running("safe", login))
+	m.wants(m.running("safe", login), "opcua client 3 is running, with 1 variable")
 	m.eventuallyHolds("get opcua client", "operator | encrypt | Aes256_Sha256_RsaPss | acme/safe | postgres | safe | subscribed")
 	m.eventually("select value from safe", "1")
 	for _, shown := range []string{"get opcua client", "get event log", "get error log"} {

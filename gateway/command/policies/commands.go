@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/gateway/command"
@@ -114,7 +116,7 @@ func (f family) readPrepare(a *command.Args) command.Call {
 func (f family) readTest(*command.Args) command.Call {
 	return command.Cell("result", command.PlainText, func(ctx context.Context) (string, error) {
 		summary, err := f.gossip.Verify(ctx)
-		return fmt.Sprintf("The ledger is sound: %d entries in %d chains", summary.Entries, summary.Chains), err
+		return fmt.Sprintf("The ledger is sound: %s in %s", english.Plural(summary.Entries, "entry", "entries"), english.Plural(summary.Chains, "chain", "")), err
 	})
 }
 

@@ -77,7 +77,7 @@ func TestABadPolicyIsExplained(t *testing.T) {
 		`{}`:                              `needs a "schema"`,
 		`{"schema":[]}`:                   `"schema" must be an object`,
 		`{"table":3}`:                     `"table" must be a string`,
-		`{"script":[]}`:                   `"script" is not supported`,
+		`{"script":[]}`:                   `"script" is not supported (`,
 		`{"schema":{"v":"[v]"}}`:          `column "v": it must be an object`,
 		`{"schema":{"v":{}}}`:             `something to bring, or a default`,
 		`{"schema":{"v":{"brng":""}}}`:    `unknown key "brng"`,

@@ -47,7 +47,7 @@ func readPolicy(fields []byte) (s Spec, err error) {
 		case "schema":
 			s.Columns, err = readSchema(v)
 		case "script", "condition":
-			err = pgerr.Unsupported("%q is not supported", key)
+			err = pgerr.Unsupported("%q", key)
 		}
 		if err != nil {
 			return s, err

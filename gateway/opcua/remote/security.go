@@ -65,7 +65,7 @@ func (t terms) algorithm(policy string) (*uapolicy.EncryptionAlgorithm, error) {
 	}
 	algorithm, err := uapolicy.Asymmetric(policy, private, public)
 	if err != nil {
-		return nil, pgerr.Unsupported("cannot use the security policy %q: %v", nameOf(policy), err)
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use the security policy %q: %v", nameOf(policy), err)
 	}
 	return algorithm, nil
 }

@@ -30,6 +30,7 @@ require (
 	github.com/tidwall/gjson v1.21.3
 	github.com/willabides/kongplete v0.4.0
 	github.com/xdg-go/scram v1.4.1
+	github.com/yuin/goldmark v1.8.8
 	github.com/zeebo/xxh3 v1.0.2
 	go.uber.org/goleak v1.3.0
 	go.yaml.in/yaml/v3 v3.0.5

@@ -48,12 +48,8 @@ func (n *Node) URL(database string) string {
 // Start returns once /healthz says that the node serves.
 func (n *Node) Start() {
 	n.t.Helper()
-	path, err := program()
-	if err != nil {
-		n.t.Fatal(err)
-	}
 	args := []string{"serve", "--name", n.Name, "--data", n.Data, "--pg", n.PG, "--http", n.HTTP, "--peer", n.Peer, "--log-level", "warn"}
-	command, exited := exec.Command(path, append(args, n.Flags...)...), make(chan struct{})
+	command, exited := exec.Command(Program(n.t), append(args, n.Flags...)...), make(chan struct{})
 	command.Env = append(os.Environ(), "TRIBUTARY_SECRET="+n.Secret)
 	command.Stderr = n.t.Output()
 	if err := command.Start(); err != nil {

@@ -31,6 +31,16 @@ var program = sync.OnceValues(func() (path string, err error) {
 	return path, nil
 })
 
+// Program gives the path of the built program.
+func Program(t testing.TB) string {
+	t.Helper()
+	path, err := program()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
 // Main runs the tests as pgtest.Main does, and then removes the program. It returns the exit code.
 func Main(m *testing.M) int {
 	defer func() { _ = os.RemoveAll(programFolder) }()

@@ -2,7 +2,6 @@ package rest
 
 import (
 	"context"
-	"io"
 	"mime"
 	"net/http"
 	"strconv"
@@ -16,21 +15,13 @@ import (
 	"tributary/gateway/reply"
 )
 
-const frontPage = `This is a Tributary node. Send it a command in a header:
-
-    curl -H 'command: help' http://HOST/
-
-Use POST for a command that changes something, and add -H 'Accept: application/json' for JSON.
-`
-
 func (s *Service) runCommand(w http.ResponseWriter, r *http.Request, user access.User) {
 	text, err := commandOf(w, r)
 	switch {
 	case err != nil:
 		fail(w, err)
 	case text == "" && onlyReads(r):
-		w.Header().Set("Content-Type", string(command.PlainText))
-		_, _ = io.WriteString(w, strings.Replace(frontPage, "HOST", r.Host, 1))
+		s.consoleFile(w, r, user)
 	case text == "":
 		fail(w, badRequest("the request has no command").WithHint(`Send a header "command", or a body such as {"command": "help"}.`))
 	default:

@@ -72,6 +72,10 @@ func fail(w http.ResponseWriter, err error) {
 	}{failure.status, e.Message, e.Code, e.Detail, e.Hint, e.Where})
 }
 
+func refusePath(w http.ResponseWriter, r *http.Request) {
+	fail(w, pgerr.New(pgerr.UndefinedObject, "there is nothing at %q", r.URL.Path).WithHint("Send commands to /."))
+}
+
 func refuseMethod(w http.ResponseWriter, r *http.Request, allowed string) {
 	w.Header().Set("Allow", allowed)
 	fail(w, statusError{http.StatusMethodNotAllowed, badRequest("%s takes %s, and not %s", r.URL.Path, allowed, r.Method)})

@@ -1,4 +1,4 @@
-// Package rest is the node's HTTP door: /healthz, /backup, /mcp, and commands and data at /.
+// Package rest is the node's HTTP door: /healthz, /backup, /mcp, the console, and commands and data at /.
 // A reply that ends as HTTP says it should is whole: one that fails midway loses its connection.
 package rest
 
@@ -6,12 +6,14 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
 	"tributary/dialect/pgerr"
 	"tributary/gateway/access"
 	"tributary/gateway/command"
+	"tributary/gateway/console"
 	"tributary/gateway/ingest"
 	"tributary/gateway/login"
 )
@@ -46,7 +48,8 @@ type Service struct {
 	// Backup writes an archive of the node. If it refuses the user, it has written nothing.
 	Backup func(context.Context, access.User, io.Writer) error
 	// MCP answers an agent's message, which is the request's body.
-	MCP func(w http.ResponseWriter, r *http.Request, user access.User, body []byte)
+	MCP     func(w http.ResponseWriter, r *http.Request, user access.User, body []byte)
+	Console console.Console
 }
 
 // NewDoor makes a door that is not yet open. /healthz succeeds when ready does.
@@ -88,8 +91,14 @@ func (d *Door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		d.admit(w, r, (*Service).agent)
 	case r.URL.Path == "/mcp":
 		refuseMethod(w, r, "POST")
+	case r.URL.Path == consoleQueryPath && r.Method == http.MethodPost:
+		d.admit(w, r, (*Service).consoleQuery)
+	case r.URL.Path == consoleQueryPath:
+		refuseMethod(w, r, "POST")
+	case strings.HasPrefix(r.URL.Path, consolePrefix) && onlyReads(r):
+		d.admit(w, r, (*Service).consoleFile)
 	case r.URL.Path != "/":
-		fail(w, pgerr.New(pgerr.UndefinedObject, "there is nothing at %q", r.URL.Path).WithHint("Send commands to /."))
+		refusePath(w, r)
 	case postsData(r):
 		d.admit(w, r, (*Service).postData)
 	case onlyReads(r) || r.Method == http.MethodPost:

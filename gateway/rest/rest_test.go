@@ -114,7 +114,7 @@ func TestRequests(t *testing.T) {
 		status       int
 		text, header string
 	}{
-		{"GET", "", nil, 200, "curl -H 'command: help'", "Content-Type: text/plain; charset=utf-8"},
+		{"GET", "", nil, 200, "curl -H 'command: help'", "Content-Type: text/html; charset=utf-8"},
 		{"GET", "", list{"command", "count where to = 2"}, 200, " n\n---\n 1\n 2\n", "Tributary-Notice: counted"},
 		{"GET", "", list{"command", "count where to = 2", "Accept", "application/json, text/plain, */*"}, 200, `[{"n":1},{"n":2}]`, "Content-Type: application/json"},
 		{"GET", "", list{"command", "count", "Accept", "application/json"}, 200, "[]\n", ""},

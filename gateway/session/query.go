@@ -67,6 +67,9 @@ func (x *execution) explain(st *plan.Explain) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
+	if st.Analyze && x.analyzed != nil {
+		x.analyzed(s.Analysis)
+	}
 	var lines []rows.Row
 	for _, line := range explain.Lines(p, s.Analysis) {
 		lines = append(lines, textRow(line))

@@ -19,6 +19,7 @@ import (
 	"tributary/gateway/fanout"
 	"tributary/gateway/settings"
 	"tributary/ledger"
+	"tributary/planner/plan"
 )
 
 // Options say who opens a session, and on what.
@@ -32,6 +33,10 @@ type Options struct {
 	Depth int
 	// Connection is nil for a session that no other may see or stop.
 	Connection Connection
+	// RowLimit, if it is positive, is the most rows that Query sends of each statement. A write is done in full all the same.
+	RowLimit int64
+	// Analyzed, if it is set, is given the figures that an EXPLAIN ANALYZE is about to print.
+	Analyzed func(*plan.Analysis)
 }
 
 // Session is one client's.
@@ -40,6 +45,8 @@ type Session struct {
 	client   Client
 	identity identity
 	depth    int
+	rowLimit int64
+	analyzed func(*plan.Analysis)
 	settings *settings.Settings
 	prepared map[string]*Prepared
 	portals  map[string]*portal
@@ -80,7 +87,7 @@ func (g *Gateway) Open(o Options) (*Session, error) {
 		shown: catalog.Backend{ProcessID: o.ProcessID, Database: o.Database, User: o.User, Started: g.Now().UnixMicro()}}
 	return &Session{
 		backend: b, unlist: g.backends.add(b),
-		gateway: g, client: o.Client, depth: o.Depth, settings: values,
+		gateway: g, client: o.Client, depth: o.Depth, rowLimit: o.RowLimit, analyzed: o.Analyzed, settings: values,
 		identity: identity{gateway: g, user: o.User, database: o.Database, processID: o.ProcessID, settings: values, numbers: &numbers{}},
 		prepared: map[string]*Prepared{}, portals: map[string]*portal{},
 		life: g.View().Life(o.Database), leave: g.connected.enter(o.Database),
@@ -169,7 +176,7 @@ func (s *Session) queryOne(ctx context.Context, statement *Prepared, last bool) 
 	}
 	p := s.newPortal(statement, nil, s.simpleFormats(statement))
 	defer p.close()
-	tag, _, err = s.drive(ctx, p, request{describe: true, last: last})
+	tag, _, err = s.drive(ctx, p, request{limit: s.rowLimit, describe: true, last: last})
 	return tag, err
 }
 

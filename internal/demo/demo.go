@@ -87,7 +87,8 @@ func (d *demo) give(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(d.Out, "\nAsk your own questions, with any PostgreSQL client:\n\n    psql -h %s -p %s -U admin %s\n\nCtrl-C stops the network and removes its data.\n", host, port, database)
+	_, err = fmt.Fprintf(d.Out, "\nAsk your own questions, with any PostgreSQL client:\n\n    psql -h %s -p %s -U admin %s\n\n"+
+		"Or open the console in a browser:\n\n    http://%s/\n\nCtrl-C stops the network and removes its data.\n", host, port, database, query.HTTP)
 	return err
 }
 

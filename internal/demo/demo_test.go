@@ -47,7 +47,7 @@ func TestTheDemoShowsItsQueriesAndServesUntilItIsStopped(t *testing.T) {
 		}
 		printed += lines.Text() + "\n"
 	}
-	for _, want := range []string{"hou-pump-1", "rot-pump-1", "sin-pump-1", "par_readings_", "pruned", "create uns acme/", "acme/singapore/line1/fan/temperature"} {
+	for _, want := range []string{"console in a browser:\n\n    http://127.0.0.1:", "hou-pump-1", "rot-pump-1", "sin-pump-1", "par_readings_", "pruned", "create uns acme/", "acme/singapore/line1/fan/temperature"} {
 		if !strings.Contains(printed, want) {
 			t.Errorf("the demo does not show %q:\n%s", want, printed)
 		}

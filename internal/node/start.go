@@ -19,6 +19,7 @@ import (
 	"tributary/gateway/command/tables"
 	"tributary/gateway/command/variables"
 	"tributary/gateway/computed"
+	"tributary/gateway/console"
 	"tributary/gateway/fanout"
 	"tributary/gateway/ingest"
 	"tributary/gateway/ingest/rejected"
@@ -117,7 +118,7 @@ func (n *Node) start(ctx context.Context) error {
 	}
 	n.background(n.scheduler.Serve)
 	door.Open(rest.Service{Commands: n.gateway.Commands, Gate: gate, Sink: n.sink, MayStore: n.mayStore, Topic: n.messages.Topic,
-		MCP:    mcp.NewEndpoint(n.gateway, c.Log).Serve,
+		MCP: mcp.NewEndpoint(n.gateway, c.Log).Serve, Console: console.New(n.gateway),
 		Backup: n.backUp, IsAdmin: func(u access.User) bool { return access.IsAdmin(n.gateway.View(), u) }, TempDir: n.path(tempFolder)})
 	n.atStop(infallible(door.Close))
 	n.atStop(pgwire.Serve(pgListener, pgwire.Entrance{Gate: gate, Certificate: shown}, n.gateway, c.Limits.ofWire(), c.Log).Close)

@@ -76,7 +76,8 @@ var (
 		p.check(os.WriteFile(path, []byte(text), 0o600))
 		return simple.send(p, u, fmt.Sprintf("process %q", path))
 	}}
-	inShell = door{"shell", (*plant).shell}
+	inConsole = door{"console", (*plant).console}
+	inShell   = door{"shell", (*plant).shell}
 )
 
 // wire has the anonymous user try to log in, once for all.

@@ -111,7 +111,7 @@ func TestEveryDoorAsEveryUser(t *testing.T) {
 	// The administrator comes last, as the examples then drop what others read.
 	for _, u := range everyone {
 		t.Run("commands as "+string(u), func(t *testing.T) {
-			for _, d := range []door{simple, extended, restGet, restPost, runClient, scheduled, scripted} {
+			for _, d := range []door{simple, extended, restGet, restPost, inConsole, runClient, scheduled, scripted} {
 				for i, name := range names {
 					p.tryCommand(t, d, u, name, texts[i])
 				}
@@ -159,6 +159,7 @@ func (p *plant) tryStatements(t *testing.T) {
 			}
 			send(simple, s.sql)
 			send(extended, s.sql)
+			send(inConsole, s.sql)
 			send(runClient, "sql plant "+s.sql)
 			for _, d := range []door{simple, extended, restPost, scheduled, scripted} {
 				send(d, asCommand(s.sql))

@@ -1,0 +1,66 @@
+// Time charts, drawn by uPlot in UTC.
+import uPlot from './uplot/uPlot.esm.js';
+import {el} from './dom.js';
+import {moment} from './format.js';
+
+const dark = matchMedia('(prefers-color-scheme: dark)');
+const font = '12px system-ui, sans-serif';
+const colours = 6;
+const colour = name => () => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+const spell = n => n.toLocaleString('en-US', {maximumSignificantDigits: 7, notation: n && (Math.abs(n) >= 1e12 || Math.abs(n) < 1e-5) ? 'scientific' : 'standard'});
+
+// Each row is uPlot's: the least step in seconds, a tick's format, what to add when the year, month, day, hour, minute or second changes, and 1 for "add".
+const day = '\n{MMM} {D}';
+const timeTicks = [
+  [365 * 86400, '{YYYY}', null, null, null, null, null, null, 1],
+  [28 * 86400, '{MMM}', '\n{YYYY}', null, null, null, null, null, 1],
+  [86400, '{MMM} {D}', '\n{YYYY}', null, null, null, null, null, 1],
+  [60, '{HH}:{mm}', day, null, day, null, null, null, 1],
+  [1, '{HH}:{mm}:{ss}', day, null, day, null, null, null, 1],
+  [0.001, '{mm}:{ss}.{fff}', day + ' {HH}h', null, day + ' {HH}h', null, null, null, 1],
+];
+
+function axes() {
+  const common = {font, stroke: colour('muted'), grid: {stroke: colour('line'), width: 1}, ticks: {show: false}};
+  const size = (_, labels) => 16 + 7 * Math.max(4, ...(labels ?? []).map(label => label.length));
+  return [{...common, space: 80, size: 42, values: timeTicks}, {...common, size, values: (_, ticks) => ticks.map(spell)}];
+}
+
+function seriesOf({label, faint}, i) {
+  const stroke = colour(faint ? 'band' : `series-${i % colours}`);
+  // A point between two gaps has no line to show it.
+  const alone = (plot, series) => plot.data[series].flatMap((v, at, all) => v != null && all[at - 1] == null && all[at + 1] == null ? [at] : []);
+  return {
+    label, stroke, width: faint ? 0 : 1.5, dash: i < colours ? [] : [8, 5], value: (_, v) => v == null ? '–' : spell(v),
+    points: faint ? {show: false} : {fill: stroke, size: 4, filter: (plot, series, roomy, gaps) => roomy || !gaps?.length ? null : alone(plot, series)},
+  };
+}
+
+// timeChart takes lines of {label, times, values, faint}; band gives the positions of two between which to shade.
+// The chart lasts until signal ends.
+export function timeChart({label, lines, band, range, height}, signal) {
+  const element = el('div.chart', {role: 'figure', 'aria-label': label});
+  const data = uPlot.join(lines.map(line => [line.times, line.values]));
+  const options = {
+    height, axes: axes(), padding: [12, 24, 0, 0], tzDate: seconds => uPlot.tzDate(new Date(seconds * 1000), 'Etc/UTC'),
+    series: [{label: 'UTC', value: (_, at) => at == null ? '–' : moment(at)}, ...lines.map(seriesOf)],
+    bands: band ? [{series: band.map(i => i + 1), fill: colour('band')}] : [],
+    // All of the data stands for the whole range, and less for what the user has dragged over.
+    scales: range ? {x: {range: (_, min, max) => data[0].length < 2 || min <= data[0][0] && max >= data[0].at(-1) ? range : [min, max]}} : {},
+  };
+  let plot;
+  const sizes = new ResizeObserver(([{contentRect: {width}}]) => requestAnimationFrame(() => {
+    if (!width || signal.aborted) return;
+    if (plot) plot.setSize({width, height});
+    else plot = new uPlot({...options, width}, data, element);
+  }));
+  sizes.observe(element);
+  dark.addEventListener('change', () => plot?.redraw(false, true), {signal});
+  signal.addEventListener('abort', () => {
+    sizes.disconnect();
+    // The page must not jump while its next chart is awaited.
+    element.style.height = `${element.offsetHeight}px`;
+    plot?.destroy();
+  });
+  return element;
+}

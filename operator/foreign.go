@@ -7,14 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"tributary/dialect/identifier"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/schema"
 	"tributary/ledger"
 	"tributary/operator/store"
 )
-
-// maxName is the most bytes that SQL keeps of a name.
-const maxName = 63
 
 // RegisterTable publishes a table that another program made in a database's store, and that this cluster hosts it.
 func (o *Operator) RegisterTable(ctx context.Context, database, name string) (def *schema.Table, err error) {
@@ -102,7 +100,7 @@ func definitionOf(database, name string, found *store.Description) (*schema.Tabl
 			return nil, refuse("has no declared type")
 		case !c.Known:
 			return nil, refuse("has the type %s, which is not supported", c.Declared)
-		case c.Name == "" || c.Name == "_cluster" || c.Name == "_node" || len(c.Name) > maxName:
+		case c.Name == "" || c.Name == "_cluster" || c.Name == "_node" || len(c.Name) > identifier.MaxBytes:
 			return nil, refuse("has a name that is reserved or too long")
 		}
 		def.Columns = append(def.Columns, schema.Column{ID: def.NewColumnID(c.Name), Name: c.Name, Type: c.Type, NotNull: c.NotNull})

@@ -1,4 +1,4 @@
-// Package identifier quotes names and strings for SQL as PostgreSQL 15 does.
+// Package identifier quotes names and strings for SQL, and cuts names to length, as PostgreSQL 15 does.
 package identifier
 
 import (

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"tributary/dialect/datetime"
+	"tributary/dialect/identifier"
 	"tributary/dialect/numeric"
 	"tributary/dialect/pgerr"
 )
@@ -120,7 +121,7 @@ func decodeBare(t Type, data []byte, c Context) (Value, error) {
 	case KindText, KindVarchar, KindBpchar, KindUnknown, KindJSON, KindVoid:
 		return Parse(t.Bare(), string(data), c)
 	case KindName:
-		if len(data) > maxNameBytes {
+		if len(data) > identifier.MaxBytes {
 			return Null, pgerr.New(pgerr.NameTooLong, "identifier too long")
 		}
 		return Parse(t, string(data), c)

@@ -7,10 +7,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"tributary/dialect/identifier"
 	"tributary/dialect/pgerr"
 )
-
-const maxNameBytes = 63
 
 func isBlank(b byte) bool { return b == ' ' || b-'\t' <= '\r'-'\t' }
 
@@ -49,16 +48,7 @@ func CheckEncoding(s string) error {
 	return pgerr.New(pgerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "UTF8": % #x`, s[:min(announced, len(s))])
 }
 
-func clipName(s string) string {
-	if len(s) <= maxNameBytes {
-		return s
-	}
-	end := maxNameBytes
-	for !utf8.RuneStart(s[end]) {
-		end--
-	}
-	return s[:end]
-}
+func clipName(s string) string { return identifier.Clip(s, identifier.MaxBytes) }
 
 // newChar holds a "char" as the code point with that byte's number, so that it
 // is valid text and sorts as the byte does. The zero byte is the empty string.

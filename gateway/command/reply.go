@@ -40,10 +40,15 @@ func (c Call) Changing() Call {
 }
 
 // TextColumns are columns of type text.
-func TextColumns(names ...string) []types.Field {
+func TextColumns(names ...string) []types.Field { return columnsOf(types.Text, names) }
+
+// CountColumns are columns of bigints.
+func CountColumns(names ...string) []types.Field { return columnsOf(types.Int8, names) }
+
+func columnsOf(t types.Type, names []string) []types.Field {
 	columns := make([]types.Field, len(names))
 	for i, name := range names {
-		columns[i] = types.Field{Name: name, Type: types.Text}
+		columns[i] = types.Field{Name: name, Type: t}
 	}
 	return columns
 }

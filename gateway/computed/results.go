@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"tributary/dialect/identifier"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
@@ -18,9 +19,6 @@ const (
 	MostResults = 100
 	MostBytes   = 1 << 30
 )
-
-// longestName is PostgreSQL's, beyond which SQL could not name a result.
-const longestName = 63
 
 // Results is the tables of the database system_query. They lie in temporary files, and do not outlast the process.
 type Results struct {
@@ -73,8 +71,8 @@ func (r *Results) Keep(by Asker, name string, columns []types.Field, source rows
 }
 
 func checkResult(name string, columns []types.Field) error {
-	if name == "" || len(name) > longestName {
-		return pgerr.New(pgerr.InvalidName, "the name of a kept result must have from 1 to %d bytes", longestName)
+	if name == "" || len(name) > identifier.MaxBytes {
+		return pgerr.New(pgerr.InvalidName, "the name of a kept result must have from 1 to %d bytes", identifier.MaxBytes)
 	}
 	for i, c := range columns {
 		if slices.ContainsFunc(columns[:i], func(earlier types.Field) bool { return earlier.Name == c.Name }) {

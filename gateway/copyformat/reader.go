@@ -9,8 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"unicode/utf8"
 
+	"tributary/dialect/identifier"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
@@ -128,14 +128,11 @@ func (s *source) locateAt(line int64, err error, follows string) error {
 
 // showing is how a CONTEXT quotes a line or a field.
 func showing(data string) string {
-	end := 100
-	if len(data) <= end {
+	const shown = 100
+	if len(data) <= shown {
 		return `: "` + data + `"`
 	}
-	for end > 0 && !utf8.RuneStart(data[end]) {
-		end--
-	}
-	return `: "` + data[:end] + `..."`
+	return `: "` + identifier.Clip(data, shown) + `..."`
 }
 
 func badFormat(format string, args ...any) *pgerr.Error {

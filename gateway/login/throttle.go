@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"tributary/dialect/identifier"
 	"tributary/dialect/pgerr"
 )
 
@@ -22,7 +23,6 @@ const (
 	// A source's names beyond namesPerSource share one lane, as do all sources beyond maxLanes. No failure is forgotten to make room.
 	namesPerSource = 16
 	maxLanes       = 1 << 16
-	longestName    = 63
 )
 
 var errBusy = pgerr.New(pgerr.TooManyConnections, "too many failed logins from this address: try again later")
@@ -53,7 +53,7 @@ type lane struct {
 
 // clip makes a client's name fit to be kept, logged and sent back.
 func clip(name string) string {
-	return strings.Clone(strings.ToValidUTF8(name[:min(len(name), longestName)], "?"))
+	return strings.Clone(strings.ToValidUTF8(name[:min(len(name), identifier.MaxBytes)], "?"))
 }
 
 // source is all the addresses that one machine can choose among.

@@ -43,12 +43,8 @@ func (cs *Clients) runCommand() *command.Command {
 }
 
 func (cs *Clients) getCommand() *command.Command {
-	columns := append([]types.Field{{Name: "id", Type: types.Int8}}, command.TextColumns("broker", "user", "client_id", "topics", "state")...)
-	for _, name := range []string{"messages", "stored", "rejected", "repeated"} {
-		columns = append(columns, types.Field{Name: name, Type: types.Int8})
-	}
-	columns = append(columns, command.TextColumns("last_error", "owner")...)
-	columns = append(columns, types.Field{Name: "tables", Type: types.Int8})
+	columns := slices.Concat(command.CountColumns("id"), command.TextColumns("broker", "user", "client_id", "topics", "state"),
+		command.CountColumns("messages", "stored", "rejected", "repeated"), command.TextColumns("last_error", "owner"), command.CountColumns("tables"))
 	return &command.Command{
 		Name: "get msg client", Usage: "get msg client [where id = N]", Page: page,
 		About: "Lists this node's message clients. Each counts, since it started, the messages that it took, " +

@@ -60,14 +60,8 @@ func (cs *Clients) runCommand() *command.Command {
 }
 
 func (cs *Clients) getCommand() *command.Command {
-	counts := func(names ...string) (fields []types.Field) {
-		for _, name := range names {
-			fields = append(fields, types.Field{Name: name, Type: types.Int8})
-		}
-		return fields
-	}
-	columns := slices.Concat(counts("id"), command.TextColumns("url", "node", "user", "security", "policy", "namespace", "dbms", "table", "state"),
-		counts("variables", "refused", "stored", "rejected", "repeated", "overflows"), command.TextColumns("last_error", "owner"))
+	columns := slices.Concat(command.CountColumns("id"), command.TextColumns("url", "node", "user", "security", "policy", "namespace", "dbms", "table", "state"),
+		command.CountColumns("variables", "refused", "stored", "rejected", "repeated", "overflows"), command.TextColumns("last_error", "owner"))
 	return &command.Command{
 		Name: "get opcua client", Usage: "get opcua client [where id = N]", Page: "opcua.md#clients",
 		About:    "Lists this node's OPC UA clients, with what each has stored since it started and its last error.",

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"tributary/dialect/identifier"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/schema"
 	"tributary/dialect/types"
@@ -53,7 +54,7 @@ func (s settings) creation(view *ledger.View) (changes []ledger.Change) {
 		t.Columns = append(t.Columns, schema.Column{ID: t.NewColumnID(c.Name), Name: c.Name, Type: c.Type})
 	}
 	const suffix = "_tag_timestamp_idx"
-	name := schema.FreeName(schema.Clip(s.Table, schema.MaxName-len(suffix))+suffix, func(name string) bool {
+	name := schema.FreeName(identifier.Clip(s.Table, identifier.MaxBytes-len(suffix))+suffix, func(name string) bool {
 		return name == s.Table || ingest.NameTaken(view, s.Database, name)
 	})
 	t.Indexes = append(t.Indexes, schema.Index{Name: name,

@@ -3,18 +3,14 @@ package rest
 import (
 	"context"
 	"crypto/tls"
-	"errors"
-	"io"
 	"net"
 	"sync"
 
 	"tributary/internal/ceiling"
+	"tributary/internal/peek"
 )
 
-// tlsHandshake is the first byte that a TLS client sends. No HTTP request begins with it.
-const tlsHandshake = 0x16
-
-// WithTLS makes a listener serve HTTPS beside HTTP, on the one port.
+// WithTLS makes a listener serve HTTPS beside HTTP, on the one port. No HTTP request begins as a TLS handshake does.
 func WithTLS(inner net.Listener, config *tls.Config) net.Listener {
 	l := &twoWayListener{Listener: inner, config: config, accepted: make(chan acceptance)}
 	l.closed, l.close = context.WithCancel(context.Background())
@@ -80,36 +76,10 @@ func (l *twoWayListener) greet(socket net.Conn) (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(l.closed, ceiling.Greeting)
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
-	peeked := &peekedConn{Conn: socket, first: make([]byte, 1)}
-	if _, err := io.ReadFull(socket, peeked.first); err != nil || peeked.first[0] != tlsHandshake {
+	peeked, first, err := peek.First(socket)
+	if err != nil || first != peek.TLS {
 		return peeked, err
 	}
 	encrypted := tls.Server(peeked, l.config)
 	return encrypted, encrypted.Handshake()
-}
-
-// peekedConn gives again the byte that has been read from it.
-type peekedConn struct {
-	net.Conn
-	first []byte
-}
-
-func (c *peekedConn) Read(p []byte) (int, error) {
-	if len(c.first) == 0 {
-		return c.Conn.Read(p)
-	}
-	n := copy(p, c.first)
-	c.first = c.first[n:]
-	return n, nil
-}
-
-// NetConn is the connection beneath, as for a tls.Conn.
-func (c *peekedConn) NetConn() net.Conn { return c.Conn }
-
-// CloseWrite lets the server's refusal reach a client that is still sending.
-func (c *peekedConn) CloseWrite() error {
-	if socket, ok := c.Conn.(interface{ CloseWrite() error }); ok {
-		return socket.CloseWrite()
-	}
-	return errors.ErrUnsupported
 }

@@ -55,7 +55,8 @@ func (d *database) start(c Config) error {
 		return startError("no memory for its settings")
 	}
 	for _, setting := range [][2]string{
-		{"threads", strconv.Itoa(max(c.Threads, 1))},
+		// An Input is read by one thread, and any other would spin while it waits for a slow one.
+		{"threads", "1"},
 		{"memory_limit", strconv.FormatInt(cmp.Or(c.MemoryLimit, DefaultMemoryLimit), 10) + "B"},
 		{"temp_directory", d.tempDir},
 		{"autoinstall_known_extensions", "false"},

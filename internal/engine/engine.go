@@ -28,9 +28,6 @@ type Config struct {
 	// MemoryLimit bounds, in bytes, what all of DuckDB's queries hold together; 0 is DefaultMemoryLimit.
 	// The short path may hold a quarter as much besides.
 	MemoryLimit int64
-	// Threads is how many threads may work on one query, its reader's included; 0 is 1. An Input is
-	// read by one thread, and with more of them DuckDB spins while it waits for a slow Input.
-	Threads int
 	// NoShortPath gives DuckDB even the few rows that Go would group and sort itself. It changes only speed.
 	NoShortPath bool
 }
@@ -62,8 +59,8 @@ type Engine struct {
 
 // Open makes an engine, which costs nothing until a query needs DuckDB.
 func Open(config Config) (*Engine, error) {
-	if config.MemoryLimit < 0 || config.Threads < 0 {
-		return nil, pgerr.New(pgerr.InvalidParameterValue, "the engine's memory limit and threads must not be negative")
+	if config.MemoryLimit < 0 {
+		return nil, pgerr.New(pgerr.InvalidParameterValue, "the engine's memory limit must not be negative")
 	}
 	e := &Engine{config: config}
 	e.allowance.left.Store(cmp.Or(config.MemoryLimit, DefaultMemoryLimit) / 4)

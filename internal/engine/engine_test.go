@@ -71,10 +71,9 @@ func expectCount(t *testing.T, e *engine.Engine, q *tree.Rel, in engine.Input, w
 	}
 }
 
-func eachThreading(t *testing.T, test func(*testing.T, *engine.Engine)) {
+func eachPath(t *testing.T, test func(*testing.T, *engine.Engine)) {
 	t.Run("with the short path", func(t *testing.T) { test(t, open(t, engine.Config{})) })
-	t.Run("alone", func(t *testing.T) { test(t, open(t, engine.Config{NoShortPath: true})) })
-	t.Run("with a worker", func(t *testing.T) { test(t, open(t, engine.Config{Threads: 2, NoShortPath: true})) })
+	t.Run("without it", func(t *testing.T) { test(t, open(t, engine.Config{NoShortPath: true})) })
 }
 
 func TestAnInputIsOpenedOnceIfItMustBe(t *testing.T) {
@@ -82,7 +81,7 @@ func TestAnInputIsOpenedOnceIfItMustBe(t *testing.T) {
 	next := builtin.Call("+", step.Ref(), tree.Int8(1))
 	again := (&tree.Rel{Op: tree.Shared, Ref: 1, Columns: []tree.Column{step}}).
 		Joined(tree.InnerJoin, input(0, a), tree.And(tree.Test(tree.OpEq, a.Ref(), next), tree.Test(tree.OpLt, a.Ref(), tree.Int8(4))))
-	eachThreading(t, func(t *testing.T, e *engine.Engine) {
+	eachPath(t, func(t *testing.T, e *engine.Engine) {
 		for want, q := range map[int64]*tree.Rel{
 			5000:  input(0, a).Joined(tree.InnerJoin, input(0, b), tree.Test(tree.OpEq, a.Ref(), b.Ref())),
 			10000: {Op: tree.Union, Columns: []tree.Column{step}, Inputs: []*tree.Rel{input(0, a), input(0, b)}},
@@ -101,7 +100,7 @@ func TestAnInputIsOpenedOnceIfItMustBe(t *testing.T) {
 }
 
 func TestRunsNestAndOverlap(t *testing.T) {
-	eachThreading(t, func(t *testing.T, e *engine.Engine) {
+	eachPath(t, func(t *testing.T, e *engine.Engine) {
 		env := functiontest.NewEnv(t, "UTC")
 		var callers sync.WaitGroup
 		for range 8 {
@@ -117,7 +116,7 @@ func TestRunsNestAndOverlap(t *testing.T) {
 }
 
 func TestResultsStreamAndCloseTheirInputs(t *testing.T) {
-	eachThreading(t, func(t *testing.T, e *engine.Engine) {
+	eachPath(t, func(t *testing.T, e *engine.Engine) {
 		for _, q := range []*tree.Rel{input(0, bigint(1)), throughDuckDB(input(0, bigint(1)))} {
 			endless := &counter{limit: 1 << 62}
 			result, err := e.Run(functiontest.NewEnv(t, "UTC"), q, map[int]engine.Input{0: {Open: endless.open, Once: true, Rows: 1 << 20}})
@@ -135,7 +134,7 @@ func TestResultsStreamAndCloseTheirInputs(t *testing.T) {
 
 func TestAnInputsFailureComesBackWhole(t *testing.T) {
 	failure := pgerr.New(pgerr.CannotConnectNow, "cluster \"a\"\nis away").WithHint("wait")
-	eachThreading(t, func(t *testing.T, e *engine.Engine) {
+	eachPath(t, func(t *testing.T, e *engine.Engine) {
 		for _, q := range []*tree.Rel{input(0, bigint(1)), throughDuckDB(input(0, bigint(1))), counted(input(0, bigint(1)))} {
 			run := func(last rows.Source) error {
 				in := engine.Input{Rows: 1 << 20, Open: func() (rows.Reader, error) { return rows.Concat((&counter{limit: 200_000}).open, last), nil }}
@@ -153,7 +152,7 @@ func TestAnInputsFailureComesBackWhole(t *testing.T) {
 }
 
 func TestCancel(t *testing.T) {
-	eachThreading(t, func(t *testing.T, e *engine.Engine) {
+	eachPath(t, func(t *testing.T, e *engine.Engine) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		// The statement is cancelled as its input ends, after which DuckDB would work on alone for ever.

@@ -194,7 +194,7 @@ func (m *mirror) compare(t *testing.T, e *engine.Engine, sql string) {
 
 func TestQueriesAgreeWithPostgres(t *testing.T) {
 	m := newMirror(t)
-	for _, config := range []engine.Config{{}, {Threads: 3, NoShortPath: true}} {
+	for _, config := range []engine.Config{{}, {NoShortPath: true}} {
 		e := open(t, config)
 		for sql := range strings.Lines(string(must(os.ReadFile(*queriesFile)))) {
 			if !strings.HasPrefix(sql, "--") {

@@ -4,7 +4,6 @@ import (
 	"container/list"
 	"context"
 	"errors"
-	"io"
 	"net"
 	"sync"
 	"time"
@@ -13,6 +12,7 @@ import (
 	grpcpeer "google.golang.org/grpc/peer"
 
 	"tributary/internal/ceiling"
+	"tributary/internal/peek"
 	"tributary/internal/secret"
 )
 
@@ -66,12 +66,12 @@ func (s *Server) route(socket net.Conn, place *list.Element) {
 
 // admit also says whether the connection is for calls.
 func (s *Server) admit(ctx context.Context, socket net.Conn) (_ net.Conn, calls bool, _ error) {
-	first := make([]byte, 1)
-	if _, err := io.ReadFull(socket, first); err != nil {
+	conn, first, err := peek.First(socket)
+	if err != nil {
 		return nil, false, err
 	}
-	conn, ring := &peekedConn{Conn: socket, unread: first}, s.security.Ring
-	if secured := first[0] == tlsOpening; secured != (ring != nil) {
+	ring := s.security.Ring
+	if secured := first == peek.TLS; secured != (ring != nil) {
 		err := errItHasNone
 		if secured {
 			err = errItHasOne
@@ -81,7 +81,7 @@ func (s *Server) admit(ctx context.Context, socket net.Conn) (_ net.Conn, calls 
 		return nil, false, err
 	}
 	if ring == nil {
-		return conn, first[0] == callOpening, nil
+		return conn, first == callOpening, nil
 	}
 	member, err := ring.Server(ctx, conn, callProtocol, gossipProtocol)
 	if err != nil {
@@ -127,19 +127,4 @@ func connOf(ctx context.Context) net.Conn {
 
 func (routed) ServerHandshake(conn net.Conn) (net.Conn, credentials.AuthInfo, error) {
 	return conn, caller{conn}, nil
-}
-
-// peekedConn gives back the bytes that admit read.
-type peekedConn struct {
-	net.Conn
-	unread []byte
-}
-
-func (c *peekedConn) Read(p []byte) (int, error) {
-	if len(c.unread) == 0 {
-		return c.Conn.Read(p)
-	}
-	n := copy(p, c.unread)
-	c.unread = c.unread[n:]
-	return n, nil
 }

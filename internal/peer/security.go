@@ -32,11 +32,8 @@ const (
 	gossipProtocol = "tributary-gossip"
 )
 
-// The first bytes of a TLS handshake and of HTTP/2. No memberlist message has either as its type.
-const (
-	tlsOpening  = 22
-	callOpening = 'P'
-)
+// callOpening is the first byte of HTTP/2. No memberlist message has it, or peek.TLS, as its type.
+const callOpening = 'P'
 
 // otherKind is a port's whole answer to clear text where it has a secret, and to TLS where it has none.
 // Neither TLS nor HTTP/2 can begin so.

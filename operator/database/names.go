@@ -4,13 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"tributary/dialect/identifier"
 	"tributary/dialect/schema"
 	"tributary/operator/store"
 )
-
-// Columns are named alike in every store, so they keep within the rules of all:
-// PostgreSQL's length and system columns, and SQLite's blindness to case.
-const maxColumnName = schema.MaxName
 
 var reservedColumns = []string{store.RowColumn, "ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"}
 
@@ -32,7 +29,7 @@ func freeName(wanted, current string, limit int, taken func(string) (bool, error
 
 // columnName names a column, which now has the name current or none, among those in use.
 func columnName(wanted, current string, inUse []string) string {
-	name, _ := freeName(wanted, current, maxColumnName, func(name string) (bool, error) {
+	name, _ := freeName(wanted, current, identifier.MaxBytes, func(name string) (bool, error) {
 		same := func(other string) bool { return other != current && strings.EqualFold(other, name) }
 		return slices.ContainsFunc(inUse, same) || slices.ContainsFunc(reservedColumns, same), nil
 	})

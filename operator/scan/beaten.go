@@ -36,7 +36,7 @@ func contestOf(read *plan.Read, t *Table) *contest {
 	}
 	columns := tree.Refs(read.Scan.Columns)
 	c := &contest{key: slices.IndexFunc(columns, q.Keys[0].Equal), time: slices.IndexFunc(columns, order[0].Expr.Equal),
-		scan: read.Scan, descending: order[0].Descending, leaders: map[types.Value]int64{}}
+		scan: read.Scan, descending: order[0].Descending}
 	if c.key < 0 || c.time < 0 {
 		return nil
 	}
@@ -80,7 +80,9 @@ func (c *contest) beaten(t *Table, p portion) (bool, error) {
 }
 
 // sources reads the portions with run, the likeliest first, and tells passed of each that it need not read.
-func (c *contest) sources(t *Table, portions []portion, run func(portion) (rows.Reader, error), passed func()) (sources []rows.Source) {
+// Each call follows its own copy of c, as one reading must not rely on rows that went to another.
+func (c contest) sources(t *Table, portions []portion, run func(portion) (rows.Reader, error), passed func()) (sources []rows.Source) {
+	c.leaders = map[types.Value]int64{}
 	for _, p := range portions {
 		sources = append(sources, func() (rows.Reader, error) {
 			switch beaten, err := c.beaten(t, p); {

@@ -38,8 +38,7 @@ func needsFewRows(read *plan.Read, segment database.Segment) bool {
 		}
 		key = aggregate.Calls[0].Args[0]
 	case step(read, tree.Limit) == nil:
-		a := bestAccess(segment.Indexes, read.Scan, conditions)
-		return a.Unique && a.pinned == len(a.Columns)
+		return bestAccess(segment.Indexes, read.Scan, conditions).findsOneRow()
 	case sort != nil:
 		key = sort.Order[0].Expr
 	case len(conditions) == 0:
@@ -75,7 +74,7 @@ func (s Site) indexIsQuicker(read *plan.Read, t *Table, segment database.Segment
 	if a.depth == 0 {
 		return false, nil
 	}
-	if a.Unique && a.pinned == len(a.Columns) {
+	if a.findsOneRow() {
 		return true, nil
 	}
 	cost := int64(startingCost)

@@ -18,6 +18,9 @@ type access struct {
 	depth int
 }
 
+// findsOneRow reports whether the conditions pin the whole of a unique key.
+func (a access) findsOneRow() bool { return a.Unique && a.pinned == len(a.Columns) }
+
 // accessBy matches an index with conditions that the store computes.
 func accessBy(index schema.Index, scan *tree.Rel, conditions []*tree.Expr) access {
 	a := access{Index: index}

@@ -50,11 +50,10 @@ func (s Site) sources(read *plan.Read, t *Table, portions []portion, account *Ac
 		}
 		return account.watch(report, p.Name, sql, reader), nil
 	}
-	if writes == nil && contestOf(read, t) != nil {
-		// Each reading has a contest of its own, as one must not rely on rows that went to another.
+	if c := contestOf(read, t); writes == nil && c != nil {
 		return []rows.Source{func() (rows.Reader, error) {
 			whole := func(p portion) (rows.Reader, error) { return run(p, read.Query) }
-			return rows.Concat(contestOf(read, t).sources(t, portions, whole, func() { account.note(func() { report.Pruned++ }) })...), nil
+			return rows.Concat(c.sources(t, portions, whole, func() { account.note(func() { report.Pruned++ }) })...), nil
 		}}
 	}
 	for _, p := range portions {

@@ -8,12 +8,11 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"tributary/dialect/identifier"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/schema"
 	"tributary/planner/plan"
 )
-
-const maxNameLength = 63
 
 // definition binds a statement that changes the schema, and gives nil for any other.
 func (b *binder) definition(node *pg.Node) plan.Statement {
@@ -125,7 +124,7 @@ func freeName(table string, columns []string, label string, taken func(string) b
 		if second != "" {
 			second = "_" + second
 		}
-		for len(first)+len(second)+len(suffix) > maxNameLength {
+		for len(first)+len(second)+len(suffix) > identifier.MaxBytes {
 			longer := &second
 			if len(first) >= len(second) {
 				longer = &first

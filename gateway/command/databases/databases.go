@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"tributary/dialect/identifier"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
@@ -16,8 +17,6 @@ import (
 const (
 	placingPage = "operations.md#placing-a-database"
 	server      = "type = psql and ip = 127.0.0.1 and port = 5432 and user = anylog and password = demo"
-	// maxName is the most bytes that SQL keeps of a name.
-	maxName = 63
 )
 
 var listing = command.TextColumns("dbms", "type", "place", "state", "options")
@@ -95,8 +94,8 @@ func Commands(n Node) []*command.Command {
 }
 
 func checked(a *command.Args, name string) string {
-	if len(name) > maxName {
-		a.Fail(pgerr.New(pgerr.NameTooLong, "the name %q is longer than %d bytes", name, maxName))
+	if len(name) > identifier.MaxBytes {
+		a.Fail(pgerr.New(pgerr.NameTooLong, "the name %q is longer than %d bytes", name, identifier.MaxBytes))
 	}
 	return name
 }

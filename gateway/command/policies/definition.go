@@ -9,6 +9,7 @@ import (
 
 	"tributary/dialect/datetime"
 	"tributary/dialect/function"
+	"tributary/dialect/identifier"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/schema"
 	"tributary/ledger"
@@ -16,8 +17,6 @@ import (
 	"tributary/planner/parse"
 	"tributary/planner/plan"
 )
-
-const maxNameLength = 63
 
 // definition is what a table policy says, with its text parsed.
 type definition struct {
@@ -35,8 +34,8 @@ func readDefinition(p ledger.Policy) (*definition, error) {
 		texts[key] = text
 	}
 	d := &definition{database: texts["dbms"], name: texts["name"], text: texts["create"]}
-	if len(d.database) > maxNameLength {
-		return nil, pgerr.New(pgerr.NameTooLong, "the name of a database has at most %d bytes", maxNameLength)
+	if len(d.database) > identifier.MaxBytes {
+		return nil, pgerr.New(pgerr.NameTooLong, "the name of a database has at most %d bytes", identifier.MaxBytes)
 	}
 	var err error
 	if d.statements, err = parse.Parse(d.text); err != nil {

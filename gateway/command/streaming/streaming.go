@@ -3,6 +3,7 @@ package streaming
 
 import (
 	"context"
+	"slices"
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
@@ -19,7 +20,7 @@ func Commands(path *ingest.Path) []*command.Command {
 }
 
 func getStreaming(path *ingest.Path) *command.Command {
-	columns := append(counted(command.TextColumns("dbms", "table", "cluster"), "requests", "failed", "repeated", "stored", "rejected"),
+	columns := append(slices.Concat(command.TextColumns("dbms", "table", "cluster"), command.CountColumns("requests", "failed", "repeated", "stored", "rejected")),
 		types.Field{Name: "last_request", Type: types.Timestamptz}, types.Field{Name: "last_problem", Type: types.Text})
 	return &command.Command{
 		Name: "get streaming", Usage: "get streaming", Examples: []string{"get streaming"}, Page: page,
@@ -38,7 +39,7 @@ func getStreaming(path *ingest.Path) *command.Command {
 }
 
 func getOperator(path *ingest.Path) *command.Command {
-	columns := append(counted(command.TextColumns("cluster"), "tables", "requests", "failed", "stored", "rejected"), types.Field{Name: "create_table", Type: types.Bool})
+	columns := append(slices.Concat(command.TextColumns("cluster"), command.CountColumns("tables", "requests", "failed", "stored", "rejected")), types.Field{Name: "create_table", Type: types.Bool})
 	return &command.Command{
 		Name: "get operator", Usage: "get operator", Examples: []string{"get operator"}, Page: page,
 		About: "Shows this operator's cluster, how many tables that hosts, and whether arriving data may create more. " +
@@ -63,13 +64,6 @@ func getOperator(path *ingest.Path) *command.Command {
 			})
 		},
 	}
-}
-
-func counted(columns []types.Field, names ...string) []types.Field {
-	for _, name := range names {
-		columns = append(columns, types.Field{Name: name, Type: types.Int8})
-	}
-	return columns
 }
 
 func counts(row rows.Row, numbers ...int64) rows.Row {

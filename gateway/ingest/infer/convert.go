@@ -7,6 +7,7 @@ import (
 	"tributary/dialect/builtin"
 	"tributary/dialect/eval"
 	"tributary/dialect/function"
+	"tributary/dialect/identifier"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/schema"
@@ -96,7 +97,7 @@ func (c *Converter) Convert(r *record.Record, row rows.Row) (refusal *pgerr.Erro
 	if refusal := c.violation(row); refusal != nil {
 		return refusal, false
 	}
-	refusal = pgerr.New(pgerr.TooManyColumns, "table %q has no room for key %q", c.table.Name, schema.Clip(c.gaps[at].Key, schema.MaxName)).
+	refusal = pgerr.New(pgerr.TooManyColumns, "table %q has no room for key %q", c.table.Name, identifier.Clip(c.gaps[at].Key, identifier.MaxBytes)).
 		WithDetail("Arriving data makes a table at most %d columns wide.", MaxColumns)
 	for _, g := range c.gaps {
 		if g.column >= 0 {
@@ -159,8 +160,8 @@ func about(what, name string, err error) *pgerr.Error {
 	const maxMessage = 400
 	e := *pgerr.From(err)
 	if len(e.Message) > maxMessage {
-		e.Message = schema.Clip(e.Message, maxMessage) + "…"
+		e.Message = identifier.Clip(e.Message, maxMessage) + "…"
 	}
-	e.Message = what + ` "` + schema.Clip(name, schema.MaxName) + `": ` + e.Message
+	e.Message = what + ` "` + identifier.Clip(name, identifier.MaxBytes) + `": ` + e.Message
 	return &e
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"tributary/dialect/identifier"
 	"tributary/dialect/schema"
 	"tributary/dialect/types"
 	"tributary/internal/ceiling"
@@ -38,7 +39,7 @@ func Name(text string) string {
 	if name == "" {
 		return "_"
 	}
-	return schema.Clip(name, schema.MaxName)
+	return identifier.Clip(name, identifier.MaxBytes)
 }
 
 // NewTable is a table with the fixed columns only and no generation yet. taken says which names its index may not have.
@@ -56,7 +57,7 @@ func NewTable(database, name string, taken func(string) bool) *schema.Table {
 	}
 	const suffix = "_timestamp_idx"
 	t.Indexes = []schema.Index{{
-		Name:    schema.FreeName(schema.Clip(name, schema.MaxName-len(suffix))+suffix, func(index string) bool { return index == name || taken(index) }),
+		Name:    schema.FreeName(identifier.Clip(name, identifier.MaxBytes-len(suffix))+suffix, func(index string) bool { return index == name || taken(index) }),
 		Columns: []schema.IndexColumn{{ID: t.Columns[t.Named(timestamp)].ID}},
 	}}
 	return t

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"tributary/dialect/identifier"
 	"tributary/dialect/pgerr"
 	dialect "tributary/dialect/postgres"
 	"tributary/internal/ceiling"
@@ -36,7 +37,7 @@ func connect(ctx context.Context, config *pgxpool.Config) (store.Store, error) {
 }
 
 func (d *database) Traits() store.Traits {
-	return store.Traits{Name: store.Postgres, Dialect: dialect.Dialect{}, MaxName: maxName}
+	return store.Traits{Name: store.Postgres, Dialect: dialect.Dialect{}, MaxName: identifier.MaxBytes}
 }
 
 func (d *database) Close() error {

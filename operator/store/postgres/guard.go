@@ -41,7 +41,7 @@ func fittings(g store.Guard, p store.Part) (all []fitting) {
 // check has its demand for a name, as that is all that PostgreSQL's error shows. NOT VALID spares the rows that are there.
 func check(position int, c store.GuardedColumn, demand, condition string) fitting {
 	name := c.Name + " " + demand
-	if len(name) > maxName {
+	if len(name) > identifier.MaxBytes {
 		name = "column " + strconv.Itoa(position+1) + " " + demand
 	}
 	name = render.Quote(name)

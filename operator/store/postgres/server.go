@@ -22,7 +22,6 @@ import (
 )
 
 const (
-	maxName = 63
 	// maxReaders bounds a database's open snapshots. Any more wait their turn.
 	maxReaders = 32
 	// createdMark is the comment on a database that Remove may drop.
@@ -60,8 +59,8 @@ func (s Server) Place(name string) store.Place {
 }
 
 func (s Server) config(name string) (config *pgxpool.Config, database string, err error) {
-	if database = cmp.Or(s.Database, s.Prefix+name); len(database) > maxName {
-		return nil, "", pgerr.New(pgerr.NameTooLong, "the database name %q is longer than PostgreSQL's %d bytes", database, maxName)
+	if database = cmp.Or(s.Database, s.Prefix+name); len(database) > identifier.MaxBytes {
+		return nil, "", pgerr.New(pgerr.NameTooLong, "the database name %q is longer than PostgreSQL's %d bytes", database, identifier.MaxBytes)
 	}
 	if config, err = pgxpool.ParseConfig(s.URL); err != nil { // which may quote a password
 		return nil, "", pgerr.New(pgerr.InvalidParameterValue, "the PostgreSQL store's URL is not valid")

@@ -58,9 +58,9 @@ func newMaster(t *testing.T, name string, pace time.Duration) *node {
 func (n *node) try(join ...string) error {
 	l, err := ledger.Open(ledger.Config{Path: n.path, Node: n.name})
 	must(n.t, err)
-	server, err := peer.Listen(n.address, "")
+	server, err := peer.Security{}.Listen(n.address, "")
 	must(n.t, err)
-	pool := peer.NewPool()
+	pool := peer.Security{}.NewPool()
 	pool.Dial = n.fence.around(pool.Dial)
 	g, err := Start(n.t.Context(), Config{
 		Node:      ledger.Node{Name: n.name, Roles: []ledger.Role{n.role}},

@@ -7,8 +7,8 @@ import (
 	"tributary/dialect/pgerr"
 )
 
-// MaxPublishBytes bounds what is published at once, which must cross the network in one message.
-const MaxPublishBytes = 16 << 20
+// maxPublishBytes bounds what is published at once, which must cross the network in one message.
+const maxPublishBytes = 16 << 20
 
 // Change is something to publish. One made by a method of View remembers what it
 // replaces, and fails if that has changed since. One that changes nothing publishes nothing.

@@ -51,7 +51,7 @@ func (n relation) idAs(kind string) string {
 func (n relation) writable(v *View) error {
 	switch {
 	case !v.HasDatabase(n.Database):
-		return noDatabase(n.Database)
+		return NoDatabase(n.Database)
 	case !n.stands(v):
 		return overtaken("database", n.Database)
 	}
@@ -106,12 +106,13 @@ func DropDatabase(name string) Change {
 		case name == DefaultDatabase:
 			return nil, pgerr.New(pgerr.ObjectInUse, "cannot drop database %q, which every node needs", name)
 		case !v.HasDatabase(name):
-			return nil, noDatabase(name)
+			return nil, NoDatabase(name)
 		}
 		return []edit{drop(typeDatabase, &databaseBody{name, v.Life(name)})}, nil
 	}}
 }
 
-func noDatabase(name string) error {
+// NoDatabase is the error for a database that the ledger does not list.
+func NoDatabase(name string) *pgerr.Error {
 	return pgerr.New(pgerr.InvalidCatalogName, "database %q does not exist", name)
 }

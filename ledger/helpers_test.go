@@ -134,7 +134,7 @@ func definitions(v *View) string {
 		all["grant "+asJSON(g)] = v.Granted(g)
 	}
 	for _, db := range v.Databases() {
-		all["database "+db] = []any{v.Tables(db), v.Views(db), v.PartitionRules(db), newTable(v, db, "a").Generation}
+		all["database "+db] = []any{v.Tables(db), v.Views(db), rulesOf(v, db), newTable(v, db, "a").Generation}
 	}
 	for g := range v.tables {
 		all["table "+string(g)] = []any{v.TableOf(g), v.Dropped(g), v.Hosts(g), v.Conflict(g), v.Blocks(g, "1:id", "n0")}
@@ -167,4 +167,8 @@ func fails(t *testing.T, err error, code pgerr.Code, text string) {
 	if !pgerr.Is(err, code) || !strings.Contains(err.Error()+pgerr.From(err).Detail, text) {
 		t.Fatalf("got %v, want %s with %q", err, code, text)
 	}
+}
+
+func rulesOf(v *View, db string) []schema.PartitionRule {
+	return slices.DeleteFunc(v.PartitionRules(), func(rule schema.PartitionRule) bool { return rule.Database != db })
 }

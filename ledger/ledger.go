@@ -118,8 +118,8 @@ func (l *Ledger) Publish(changes ...Change) error {
 		}
 		drafted = append(drafted, records...)
 	}
-	if size > MaxPublishBytes {
-		return pgerr.New(pgerr.ProgramLimitExceeded, "definitions of %d bytes exceed the limit of %d that can be published at once", size, MaxPublishBytes)
+	if size > maxPublishBytes {
+		return pgerr.New(pgerr.ProgramLimitExceeded, "definitions of %d bytes exceed the limit of %d that can be published at once", size, maxPublishBytes)
 	}
 	return l.author(drafted)
 }

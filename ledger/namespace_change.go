@@ -35,7 +35,7 @@ func (v *View) checkTie(tie uns.Tie) error {
 	case tie.Database == "" || tie.Table == "":
 		return pgerr.New(pgerr.InvalidParameterValue, "a tie needs both a dbms and a table")
 	case !v.HasDatabase(tie.Database):
-		return noDatabase(tie.Database)
+		return NoDatabase(tie.Database)
 	case v.Table(tie.Database, tie.Table) == nil:
 		return pgerr.New(pgerr.UndefinedTable, "table %q does not exist in database %q", tie.Table, tie.Database)
 	}

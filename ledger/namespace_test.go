@@ -35,7 +35,7 @@ func outline(v *View) string {
 func checkLinks(t *testing.T, v *View) {
 	t.Helper()
 	tree, policies, ids := v.Namespace(), v.Policies(TypeNamespace), map[string]bool{}
-	equal(t, len(policies), tree.Len())
+	equal(t, len(policies), len(tree.Branch(uns.Root, uns.MaxDepth)))
 	for _, p := range policies {
 		f, err := readNodeFields(p.Fields)
 		must(t, err)
@@ -126,7 +126,7 @@ func TestMoveTooLargeToPublishChangesNothing(t *testing.T) {
 	s := hurried(newSite(t, "a", 1))
 	s.publish(PutNamespace(uns.Node{Path: "a"}))
 	for _, name := range []string{"b", "c"} {
-		fields := fmt.Appendf(nil, `{"namespace":"a/%s","manual":"%s"}`, name, strings.Repeat("x", MaxPublishBytes/2))
+		fields := fmt.Appendf(nil, `{"namespace":"a/%s","manual":"%s"}`, name, strings.Repeat("x", maxPublishBytes/2))
 		s.view.Store(s.View().extended([]*record{newRecord(Entry{Op: Put, Type: TypeNamespace, ID: name, Body: string(fields)})}))
 	}
 	fails(t, s.Publish(MoveNamespace("a", "z")), pgerr.ProgramLimitExceeded, "at once")

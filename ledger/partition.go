@@ -51,13 +51,8 @@ func (v *View) RuleAfterRenaming(t *schema.Table) (rule schema.PartitionRule, ne
 	return rule, rule.For(t) != nil
 }
 
-// PartitionRules lists a database's rules by table.
-func (v *View) PartitionRules(db string) []schema.PartitionRule {
-	return slices.DeleteFunc(v.AllPartitionRules(), func(rule schema.PartitionRule) bool { return rule.Database != db })
-}
-
-// AllPartitionRules lists the rules by database, even one that does not exist yet, and then by table.
-func (v *View) AllPartitionRules() []schema.PartitionRule {
+// PartitionRules lists the rules by database, even one that does not exist yet, and then by table.
+func (v *View) PartitionRules() []schema.PartitionRule {
 	var rules []schema.PartitionRule
 	for name, rule := range v.rules {
 		if name.stands(v) {

@@ -27,7 +27,7 @@ func TestDroppedDatabaseComesBackEmpty(t *testing.T) {
 
 	v := b.View()
 	equal(t, v.Databases(), []string{"d", "postgres"})
-	equal(t, len(v.Tables("d"))+len(v.Views("d"))+len(v.PartitionRules("d"))+len(v.Hosts(table.Generation)), 0)
+	equal(t, len(v.Tables("d"))+len(v.Views("d"))+len(rulesOf(v, "d"))+len(v.Hosts(table.Generation)), 0)
 	equal(t, v.Dropped(table.Generation) && v.Dropped(meanwhile.Generation), true)
 	equal(t, len(v.Policies(AnyType)), 1)
 	if newTable(v, "d", "t", "ts timestamp").Generation == table.Generation {
@@ -207,7 +207,7 @@ func TestPolicies(t *testing.T) {
 	}
 	fails(t, s.Publish(PutPolicy(parse(`{"table": {"name": "t"}}`))), pgerr.ReservedName, "table")
 	fails(t, s.Publish(PutPolicy(parse(`{"cluster": {"id": "`+clusters[0].ID+`"}}`))), pgerr.ReservedName, "cluster")
-	fails(t, s.Publish(PutPolicy(Policy{Type: "big", ID: strings.Repeat("x", MaxPublishBytes), Fields: []byte(`{}`)})), pgerr.ProgramLimitExceeded, "limit")
+	fails(t, s.Publish(PutPolicy(Policy{Type: "big", ID: strings.Repeat("x", maxPublishBytes), Fields: []byte(`{}`)})), pgerr.ProgramLimitExceeded, "limit")
 
 	for policies := s.View().Policies(AnyType); len(policies) > 0; policies = s.View().Policies(AnyType) {
 		s.publish(s.View().DropPolicy(policies[len(policies)-1]))

@@ -75,13 +75,13 @@ type member struct {
 
 func newMember(t testing.TB, node ledger.Node, join ...string) *member {
 	t.Helper()
-	m := &member{pool: peer.NewPool()}
+	m := &member{pool: peer.Security{}.NewPool()}
 	t.Cleanup(m.pool.Close)
 	var err error
 	m.ledger, err = ledger.Open(ledger.Config{Path: filepath.Join(t.TempDir(), "ledger"), Node: node.Name})
 	must(t, err)
 	t.Cleanup(func() { must(t, m.ledger.Close()) })
-	m.server, err = peer.Listen("127.0.0.1:0", "")
+	m.server, err = peer.Security{}.Listen("127.0.0.1:0", "")
 	must(t, err)
 	t.Cleanup(m.server.Close)
 	node.IP, node.Port = m.server.HostPort()

@@ -159,7 +159,7 @@ func TestLostCommitHasAnUnknownOutcome(t *testing.T) {
 	for _, script := range [][]string{{"insert into t values (1)"}, {"begin", "insert into t values (1)", "commit"}} {
 		s := newSite(t, sqlite.Folder(t.TempDir()))
 		s.stop()
-		s.client.Pool = peer.NewPool()
+		s.client.Pool = peer.Security{}.NewPool()
 		s.config.Gossip = cutter{s.client.Pool, s.config.Ledger}
 		s.start()
 		c, last := s.connect(), len(script)-1

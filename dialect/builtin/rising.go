@@ -31,11 +31,10 @@ func RisesWith(e *tree.Expr, zone *datetime.Zone) *tree.Expr {
 }
 
 func castRises(from, to types.Type, zone *datetime.Zone) bool {
-	isNumber := func(t types.Type) bool { return t.IsInteger() || t.IsFloat() || t.Is(types.KindNumeric) }
-	isCalendar := func(t types.Type) bool { return t.Is(types.KindDate, types.KindTimestamp, types.KindTimestamptz) }
+	isCalendar := func(t types.Type) bool { return t.IsCalendar() }
 	switch {
 	case !isCalendar(from) || !isCalendar(to):
-		return isNumber(from) && isNumber(to)
+		return from.IsNumber() && to.IsNumber()
 	case from.Is(types.KindTimestamptz) == to.Is(types.KindTimestamptz):
 		return true
 	case from.Is(types.KindDate) || to.Is(types.KindDate):

@@ -52,7 +52,7 @@ func constants(env *function.Env, t types.Type) (list []*tree.Expr) {
 		texts = []string{"second", "minute", "hour", "day", "week", "year", "epoch", "UTC", "America/St_Johns"}
 	case t.Is(types.KindInterval):
 		texts = []string{"25 min", "1 day", "1 month"}
-	case t.Is(types.KindDate, types.KindTimestamp, types.KindTimestamptz):
+	case t.IsCalendar():
 		texts = []string{"2001-02-03 04:05"}
 	}
 	for _, v := range append(parsed(env, t, texts), types.Null) {

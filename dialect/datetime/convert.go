@@ -28,7 +28,7 @@ const (
 // The errors for results outside those ranges.
 var (
 	ErrDateRange      error = pgerr.New(pgerr.DatetimeFieldOverflow, "date out of range")
-	ErrTimeRange      error = pgerr.New(pgerr.DatetimeFieldOverflow, "time out of range")
+	errTimeRange      error = pgerr.New(pgerr.DatetimeFieldOverflow, "time out of range")
 	ErrTimestampRange error = pgerr.New(pgerr.DatetimeFieldOverflow, "timestamp out of range")
 	ErrIntervalRange  error = pgerr.New(pgerr.DatetimeFieldOverflow, "interval out of range")
 
@@ -52,7 +52,7 @@ func CheckDate(date int64) (int64, error) {
 // CheckTime passes on a time from 00:00:00 to 24:00:00.
 func CheckTime(n int64) (int64, error) {
 	if n < 0 || n > Day {
-		return 0, ErrTimeRange
+		return 0, errTimeRange
 	}
 	return n, nil
 }

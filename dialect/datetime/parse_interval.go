@@ -8,8 +8,8 @@ import (
 	"tributary/dialect/pgerr"
 )
 
-// ParseInterval reads an interval in PostgreSQL's, the SQL standard's or ISO 8601's style.
-func ParseInterval(text string) (Interval, error) { return ParseIntervalFields(text, AllFields) }
+// parseInterval reads an interval in PostgreSQL's, the SQL standard's or ISO 8601's style.
+func parseInterval(text string) (Interval, error) { return ParseIntervalFields(text, AllFields) }
 
 // ParseIntervalFields reads a value of a type such as INTERVAL DAY TO HOUR, whose
 // least field is the unit of a bare number. What is below that field is dropped.

@@ -18,7 +18,7 @@ func LoadZone(name string) (*Zone, error) {
 		if len(parts) != 3 || parts[0] != "" || parts[2] != "" {
 			return nil, invalid
 		}
-		iv, err := ParseInterval(parts[1])
+		iv, err := parseInterval(parts[1])
 		switch {
 		case err != nil:
 			return nil, err

@@ -93,11 +93,11 @@ func (r *renderer) fresh(prefix string) string {
 	return prefix + strconv.Itoa(r.names)
 }
 
-// ColumnName is what the SQL calls a column.
-func ColumnName(id tree.ColumnID) string { return "c" + strconv.Itoa(int(id)) }
+// columnName is what the SQL calls a column.
+func columnName(id tree.ColumnID) string { return "c" + strconv.Itoa(int(id)) }
 
 func columnNames(columns []tree.Column) []string {
-	return each(columns, func(c tree.Column) string { return ColumnName(c.ID) })
+	return each(columns, func(c tree.Column) string { return columnName(c.ID) })
 }
 
 func each[T, U any](list []T, change func(T) U) []U {

@@ -84,7 +84,7 @@ func (r *renderer) column(id tree.ColumnID) string {
 	if sql, ok := r.aliases[id]; ok {
 		return sql
 	}
-	return ColumnName(id)
+	return columnName(id)
 }
 
 // alias makes an expression that stands for SQL which is already written.

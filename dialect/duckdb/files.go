@@ -3,6 +3,7 @@ package duckdb
 import (
 	"strconv"
 
+	"tributary/dialect/identifier"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/tree"
 )
@@ -18,7 +19,7 @@ func FileColumn(position int) tree.Attr {
 // Confinement is the statements that keep DuckDB from the network, and from all files but its temporary ones and those under dir.
 func Confinement(dir string) (sql string) {
 	if dir != "" {
-		sql = "SET GLOBAL allowed_directories = [" + quote(dir) + "];"
+		sql = "SET GLOBAL allowed_directories = [" + identifier.SingleQuoted(dir) + "];"
 	}
 	return sql + "SET GLOBAL enable_external_access = false;"
 }
@@ -34,7 +35,7 @@ func Saving(sql string, columns int, path string) string {
 	for i := range names {
 		names[i] = string(FileColumn(i).ID)
 	}
-	return "COPY (SELECT * FROM (" + sql + ") AS saved(" + commas(names) + ")) TO " + quote(path) +
+	return "COPY (SELECT * FROM (" + sql + ") AS saved(" + commas(names) + ")) TO " + identifier.SingleQuoted(path) +
 		" (FORMAT parquet, COMPRESSION lz4_raw, WRITE_BLOOM_FILTER false, ROW_GROUP_SIZE " + strconv.Itoa(rowGroupSize) + ")"
 }
 
@@ -48,6 +49,6 @@ func (r *renderer) files(q *tree.Rel) relation {
 		items[i] = item(string(q.Attrs[i].ID), c.ID)
 	}
 	// A folder with a name such as f0=1 would otherwise stand for a column.
-	from := "read_parquet([" + commas(each(paths, quote)) + "], hive_partitioning = false)"
+	from := "read_parquet([" + commas(each(paths, identifier.SingleQuoted)) + "], hive_partitioning = false)"
 	return r.table(relation{from: from}.query(r.padded(items), ""))
 }

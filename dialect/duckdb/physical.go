@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"tributary/dialect/identifier"
 	"tributary/dialect/pgerr"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
@@ -128,11 +129,11 @@ func (r *renderer) constant(e *tree.Expr) string {
 	case Boolean:
 		return strconv.FormatBool(v.Bool())
 	case Float, Double:
-		return typed(typed(quote(strconv.FormatFloat(v.Float(), 'g', -1, 64)), types.Float8), e.Type)
+		return typed(typed(identifier.SingleQuoted(strconv.FormatFloat(v.Float(), 'g', -1, 64)), types.Float8), e.Type)
 	case Decimal:
-		return typed(quote(v.Numeric().String()), e.Type)
+		return typed(identifier.SingleQuoted(v.Numeric().String()), e.Type)
 	case Varchar:
-		return typed(quote(v.Str()), e.Type)
+		return typed(identifier.SingleQuoted(v.Str()), e.Type)
 	case Blob:
 		return blob([]byte(v.Str()))
 	case Packed:
@@ -141,10 +142,8 @@ func (r *renderer) constant(e *tree.Expr) string {
 	return typed(strconv.FormatInt(v.Int(), 10), e.Type)
 }
 
-func quote(s string) string { return "'" + strings.ReplaceAll(s, "'", "''") + "'" }
-
 func blob(data []byte) string { return "from_hex('" + hex.EncodeToString(data) + "')" }
 
 func fail(err *pgerr.Error) string {
-	return FailFunction + "(" + quote(string(err.Code)) + ", " + quote(err.Message) + ")"
+	return FailFunction + "(" + identifier.SingleQuoted(string(err.Code)) + ", " + identifier.SingleQuoted(err.Message) + ")"
 }

@@ -155,7 +155,7 @@ func (r *renderer) values(q *tree.Rel) relation {
 }
 
 func item(sql string, id tree.ColumnID) string {
-	if name := ColumnName(id); name != sql {
+	if name := columnName(id); name != sql {
 		return sql + " AS " + name
 	}
 	return sql
@@ -194,7 +194,7 @@ func (r *renderer) expand(q *tree.Rel) relation {
 	}
 	out := r.extended(r.extended(in, item("unnest("+list+")", record.ID)), fields...)
 	if len(out.order.terms) > 0 || atMostOneRow(q.In()) {
-		ordinal := ColumnName(q.Columns[len(q.Columns)-1].ID)
+		ordinal := columnName(q.Columns[len(q.Columns)-1].ID)
 		out.order = ordering{terms: append(slices.Clip(out.order.terms), ordinal), columns: append(slices.Clip(out.order.columns), ordinal)}
 	}
 	return out
@@ -209,7 +209,7 @@ func (r *renderer) sort(q *tree.Rel) relation {
 			continue
 		}
 		name := r.sortKey(k.Expr)
-		if name != ColumnName(k.Expr.Column) || !present[k.Expr.Column] {
+		if name != columnName(k.Expr.Column) || !present[k.Expr.Column] {
 			sql := name
 			name = r.fresh("o")
 			items = append(items, sql+" AS "+name)

@@ -72,7 +72,7 @@ func (f *fusion) rowByRow(exprs ...*tree.Expr) {
 	for _, e := range exprs {
 		for _, id := range slices.Sorted(maps.Keys(e.Reads())) {
 			if _, aliased := f.aliases[id]; !aliased {
-				f.args = append(f.args, ColumnName(id))
+				f.args = append(f.args, columnName(id))
 				return
 			}
 		}

@@ -104,7 +104,7 @@ func (s streamer) values(r *tree.Rel) rows.Reader {
 		chunk := rows.NewChunk(min(len(left), rows.ChunkSize), len(r.Columns))
 		for i, row := range chunk {
 			for j, e := range left[i] {
-				if row[j], err = Constant(Fitted(e, r.Columns[j].Type), s.env); err != nil {
+				if row[j], err = Constant(fitted(e, r.Columns[j].Type), s.env); err != nil {
 					return chunk[:i], err
 				}
 			}
@@ -114,8 +114,8 @@ func (s streamer) values(r *tree.Rel) rows.Reader {
 	}, nil)
 }
 
-// Fitted is e as a value of a column or a result of type t. Only a difference of kind or of scale needs a cast.
-func Fitted(e *tree.Expr, t types.Type) *tree.Expr {
+// fitted is e as a value of a column or a result of type t. Only a difference of kind or of scale needs a cast.
+func fitted(e *tree.Expr, t types.Type) *tree.Expr {
 	if e.Type.SameKind(t) && (!t.Sized || t.Kind != types.KindNumeric) {
 		return e
 	}
@@ -127,7 +127,7 @@ func (s streamer) union(r *tree.Rel) rows.Reader {
 	for i, in := range r.Inputs {
 		items, same := tree.Pass(in.Output()), true
 		for j, item := range items {
-			items[j].Expr = Fitted(item.Expr, r.Columns[j].Type)
+			items[j].Expr = fitted(item.Expr, r.Columns[j].Type)
 			same = same && items[j].Expr == item.Expr
 		}
 		if !same {

@@ -10,8 +10,14 @@ func Quote(name string) string {
 	if isBare(name) {
 		return name
 	}
-	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+	return DoubleQuoted(name)
 }
+
+// DoubleQuoted is a name as any SQL reads it, whatever its keywords.
+func DoubleQuoted(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+// SingleQuoted is a string as standard SQL reads it, in which a backslash is no escape.
+func SingleQuoted(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 
 func isBare(name string) bool {
 	for i, c := range []byte(name) {
@@ -25,7 +31,7 @@ func isBare(name string) bool {
 
 // QuoteLiteral is quote_literal. Text with a backslash takes PostgreSQL's E form, which SQLite does not read.
 func QuoteLiteral(text string) string {
-	quoted := "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	quoted := SingleQuoted(text)
 	if strings.Contains(text, `\`) {
 		return "E" + strings.ReplaceAll(quoted, `\`, `\\`)
 	}

@@ -40,10 +40,10 @@ func (x Number) times(y Number) Number {
 }
 
 // Div is x / y, rounded at the scale that PostgreSQL chooses.
-func (x Number) Div(y Number) (Number, error) { return x.DivAt(y, x.DivScale(y)) }
+func (x Number) Div(y Number) (Number, error) { return x.DivAt(y, x.divScale(y)) }
 
-// DivScale is the scale that PostgreSQL chooses for x / y.
-func (x Number) DivScale(y Number) int32 {
+// divScale is the scale that PostgreSQL chooses for x / y.
+func (x Number) divScale(y Number) int32 {
 	xWeight, xGroup := x.leadingGroup()
 	yWeight, yGroup := y.leadingGroup()
 	weight := xWeight - yWeight
@@ -156,8 +156,8 @@ func (x Number) Ceil() (Number, error) {
 	return floor.Neg(), err
 }
 
-// IsInteger reports whether x has only zeros after the point.
-func (x Number) IsInteger() bool { return x.Trunc(0).Cmp(x) == 0 }
+// isInteger reports whether x has only zeros after the point.
+func (x Number) isInteger() bool { return x.Trunc(0).Cmp(x) == 0 }
 
 // Trimmed is x at the least scale that keeps its value.
 func (x Number) Trimmed() Number {

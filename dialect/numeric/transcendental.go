@@ -109,7 +109,7 @@ func (x Number) lnWeight() int32 {
 
 // Pow is x to the power of y.
 func (x Number) Pow(y Number) (Number, error) {
-	whole := y.IsInteger()
+	whole := y.isInteger()
 	switch n, fits := y.Int64(); {
 	case x.small == 0 && y.small < 0:
 		return Number{}, ErrZeroPower

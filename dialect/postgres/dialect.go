@@ -64,9 +64,9 @@ func (Dialect) Cast(e *tree.Expr, zone *datetime.Zone) string {
 	case isString(to) && to.Sized && !e.Explicit: // written out, it would cut the string instead of failing
 	case isString(to):
 		same = isString(from) || from.IsInteger() || from.Is(types.KindNumeric, types.KindBool, types.KindUUID, types.KindJSONB)
-	case isNumber(from) && isNumber(to):
+	case from.IsNumber() && to.IsNumber():
 		same = true
-	case isCalendar(from) && isCalendar(to):
+	case from.IsCalendar() && to.IsCalendar():
 		same = render.InUTC(zone) || from.Kind == to.Kind || from.Kind != types.KindTimestamptz && to.Kind != types.KindTimestamptz
 	default:
 		same = from.Bare().Equal(to) || from.Is(types.KindBool) && to.Is(types.KindInt4)
@@ -78,12 +78,6 @@ func (Dialect) Cast(e *tree.Expr, zone *datetime.Zone) string {
 }
 
 func isString(t types.Type) bool { return t.Is(types.KindText, types.KindVarchar, types.KindBpchar) }
-
-func isNumber(t types.Type) bool { return t.IsInteger() || t.IsFloat() || t.Is(types.KindNumeric) }
-
-func isCalendar(t types.Type) bool {
-	return t.Is(types.KindDate, types.KindTimestamp, types.KindTimestamptz)
-}
 
 // Literal writes a value with its type.
 func Literal(t types.Type, v types.Value) string {

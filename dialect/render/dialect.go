@@ -6,10 +6,9 @@
 package render
 
 import (
-	"strings"
-
 	"tributary/dialect/datetime"
 	"tributary/dialect/function"
+	"tributary/dialect/identifier"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
 )
@@ -44,7 +43,7 @@ type Dialect interface {
 }
 
 // Quote writes an identifier.
-func Quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+func Quote(name string) string { return identifier.DoubleQuoted(name) }
 
 // InUTC reports whether a zone's clock is always UTC's, as a store's is.
 func InUTC(zone *datetime.Zone) bool {

@@ -1,9 +1,6 @@
 package schema
 
-import (
-	"tributary/dialect/tree"
-	"tributary/dialect/types"
-)
+import "tributary/dialect/tree"
 
 // Unit is the span of time that a partition rule counts in.
 type Unit string
@@ -40,7 +37,7 @@ type Partitioning struct {
 // type, or has a key without it: a key must hold across the whole table.
 func (r PartitionRule) For(t *Table) *Partitioning {
 	at := t.Named(r.Column)
-	if at < 0 || t.Registered || !t.Columns[at].Type.Is(types.KindDate, types.KindTimestamp, types.KindTimestamptz) {
+	if at < 0 || t.Registered || !t.Columns[at].Type.IsCalendar() {
 		return nil
 	}
 	for _, key := range t.Keys() {

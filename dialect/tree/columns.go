@@ -88,7 +88,7 @@ func (r *Rel) Outer() ColumnSet {
 func IDsAfter(r *Rel) *IDs {
 	ids := &IDs{}
 	r.Walk(func(r *Rel) {
-		for _, c := range r.Defines() {
+		for _, c := range r.defines() {
 			ids.Last = max(ids.Last, c.ID)
 		}
 	})

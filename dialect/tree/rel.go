@@ -200,13 +200,13 @@ func (r *Rel) Output() []Column {
 	case Join:
 		return slices.Concat(r.In().Output(), r.Inputs[1].Output())
 	case Expand, Window:
-		return slices.Concat(r.In().Output(), r.Defines())
+		return slices.Concat(r.In().Output(), r.defines())
 	}
-	return r.Defines()
+	return r.defines()
 }
 
-// Defines lists the columns that r itself computes or reads.
-func (r *Rel) Defines() []Column {
+// defines lists the columns that r itself computes or reads.
+func (r *Rel) defines() []Column {
 	if len(r.Items)+len(r.Calls) == 0 {
 		return r.Columns
 	}

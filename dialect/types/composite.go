@@ -43,7 +43,7 @@ type Dimension struct{ Length, Lower int32 }
 // PostgreSQL's limits on an array.
 const (
 	MaxDimensions = 6
-	MaxElements   = 1<<27 - 1
+	maxElements   = 1<<27 - 1
 )
 
 const dimensionBytes = 8
@@ -55,8 +55,8 @@ func CheckShape(dims []Dimension) (count int, err error) {
 	}
 	count = min(len(dims), 1)
 	for _, d := range dims {
-		if count *= int(d.Length); d.Length < 0 || count > MaxElements {
-			return 0, pgerr.New(pgerr.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)", MaxElements)
+		if count *= int(d.Length); d.Length < 0 || count > maxElements {
+			return 0, pgerr.New(pgerr.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)", maxElements)
 		}
 		if int64(d.Lower)+int64(d.Length) > math.MaxInt32 {
 			return 0, pgerr.New(pgerr.ProgramLimitExceeded, "array lower bound is too large: %d", d.Lower)

@@ -160,6 +160,12 @@ func (t Type) IsInteger() bool { return t.Is(KindInt2, KindInt4, KindInt8) }
 // IsFloat reports whether t is real or double precision.
 func (t Type) IsFloat() bool { return t.Is(KindFloat4, KindFloat8) }
 
+// IsNumber reports whether t is an integer, a float or numeric.
+func (t Type) IsNumber() bool { return t.IsInteger() || t.IsFloat() || t.Is(KindNumeric) }
+
+// IsCalendar reports whether t is date, timestamp or timestamptz.
+func (t Type) IsCalendar() bool { return t.Is(KindDate, KindTimestamp, KindTimestamptz) }
+
 // SameKind reports whether t and u differ at most in their modifiers.
 func (t Type) SameKind(u Type) bool { return t.Kind == u.Kind && t.Array == u.Array }
 

@@ -20,8 +20,8 @@ func isSlip(distance int, name string) bool {
 	return distance <= min(max(len(name)/3, 1)+1, len(name)/2)
 }
 
-// Nearest finds the name that typed is a misspelling of.
-func Nearest(typed string, names []string) (nearest string, ok bool) {
+// nearestName finds the name that typed is a misspelling of.
+func nearestName(typed string, names []string) (nearest string, ok bool) {
 	least := 0
 	for _, name := range names {
 		if d := distance(typed, name); isSlip(d, name) && (!ok || d < least) {

@@ -156,7 +156,7 @@ func (o *Options) check() error {
 			continue
 		}
 		err := syntaxError("unknown option %q", given.key)
-		if near, ok := Nearest(given.key, o.asked); ok {
+		if near, ok := nearestName(given.key, o.asked); ok {
 			return err.WithDetail("Did you mean %q?", near)
 		}
 		return err

@@ -16,8 +16,8 @@ import (
 
 // The bounds of what system_query keeps. The oldest results make room.
 const (
-	MostResults = 100
-	MostBytes   = 1 << 30
+	mostResults = 100
+	mostBytes   = 1 << 30
 )
 
 // Results is the tables of the database system_query. They lie in temporary files, and do not outlast the process.
@@ -42,7 +42,7 @@ type result struct {
 
 // NewResults keeps results in dir, and lists them in a registry.
 func NewResults(registry *Registry, dir string) *Results {
-	return &Results{registry: registry, dir: dir, most: MostResults, bytes: MostBytes}
+	return &Results{registry: registry, dir: dir, most: mostResults, bytes: mostBytes}
 }
 
 // Keep reads and closes source, and makes its rows the table of that name, in place of any other. If it fails, nothing has changed.

@@ -60,7 +60,7 @@ func (d *binaryDecoder) begin() error {
 
 func (d *binaryDecoder) decode(row rows.Row) error {
 	d.line++
-	limit := d.taken + MaxRowSize
+	limit := d.taken + maxRowSize
 	switch count, ok := d.integer(2); {
 	case ok && count == absent && d.has(1):
 		return d.locate(badFormat("received copy data after EOF marker"), "")

@@ -39,7 +39,7 @@ func newLineScanner(s *source, csv bool, quote, escape byte) lineScanner {
 func (l *lineScanner) nextLine() (string, error) {
 	l.line++
 	length, ending, err := l.scan()
-	if err == nil && length > MaxRowSize {
+	if err == nil && length > maxRowSize {
 		err = rowTooLong()
 	}
 	if err != nil || l.ended {
@@ -58,7 +58,7 @@ func (l *lineScanner) scan() (length, ending int, err error) {
 		for i < len(window) && !l.notable[window[i]] {
 			i++
 		}
-		if i > MaxRowSize {
+		if i > maxRowSize {
 			return i, 0, nil
 		}
 		if i == len(window) {

@@ -18,8 +18,8 @@ import (
 	"tributary/planner/plan"
 )
 
-// MaxRowSize is the most bytes that one row may take in the input.
-const MaxRowSize = ceiling.CopyRowBytes
+// maxRowSize is the most bytes that one row may take in the input.
+const maxRowSize = ceiling.CopyRowBytes
 
 // A chunk ends early at either of these, so that wide rows do not make it huge.
 const (
@@ -140,5 +140,5 @@ func badFormat(format string, args ...any) *pgerr.Error {
 }
 
 func rowTooLong() error {
-	return pgerr.New(pgerr.ProgramLimitExceeded, "row of COPY data is longer than the maximum of %d bytes", MaxRowSize)
+	return pgerr.New(pgerr.ProgramLimitExceeded, "row of COPY data is longer than the maximum of %d bytes", maxRowSize)
 }

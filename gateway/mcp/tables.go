@@ -71,7 +71,7 @@ func requireDatabase(view *ledger.View, name string) error {
 	if view.HasDatabase(name) {
 		return nil
 	}
-	return pgerr.New(pgerr.InvalidCatalogName, "database %q does not exist", name).WithHint(listHint)
+	return ledger.NoDatabase(name).WithHint(listHint)
 }
 
 type tableName struct {

@@ -11,6 +11,7 @@ import (
 	"tributary/gateway/fanout"
 	"tributary/gateway/ingest"
 	"tributary/gateway/ingest/route"
+	"tributary/internal/state"
 )
 
 // Carry sends each part or spools it. Those that are known to need the spool are written first,
@@ -150,7 +151,7 @@ func (p *Publisher) enqueue(ctx context.Context, e *entry) error {
 		p.folder.remove(e)
 		return err
 	}
-	if err := syncFolder(p.folder.dir); err != nil {
+	if err := state.Sync(p.folder.dir); err != nil {
 		return pgerr.New(pgerr.TransactionResolutionUnknown, "the request is in the spool, which could not be synced: %v", err)
 	}
 	// Many clients can fill a queue faster than one courier empties it, and then it would never end.

@@ -14,6 +14,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/gateway/ingest"
+	"tributary/internal/state"
 )
 
 const (
@@ -39,7 +40,7 @@ type folder struct {
 func (f *folder) open() (entries []*entry, _ error) {
 	err := os.MkdirAll(filepath.Join(f.dir, asideFolder), 0o700)
 	if err == nil {
-		err = errors.Join(syncFolder(f.dir), syncFolder(filepath.Dir(f.dir)))
+		err = errors.Join(state.Sync(f.dir), state.Sync(filepath.Dir(f.dir)))
 	}
 	files, listErr := os.ReadDir(f.dir)
 	if err := errors.Join(err, listErr); err != nil {
@@ -117,21 +118,13 @@ func (f *folder) setAside(e *entry, cause error) {
 	name := time.Now().UTC().Format("20060102T150405.000000000-") + strings.TrimSuffix(filepath.Base(e.path), EntrySuffix)
 	path := filepath.Join(f.dir, asideFolder, name)
 	// It must not come back, as later entries will have overtaken its receipt.
-	if err := errors.Join(os.Rename(e.path, path), syncFolder(filepath.Dir(path)), syncFolder(f.dir)); err != nil {
+	if err := errors.Join(os.Rename(e.path, path), state.Sync(filepath.Dir(path)), state.Sync(f.dir)); err != nil {
 		path, cause = e.path, errors.Join(cause, err)
 	}
 	f.log.Error("a spooled request cannot be delivered, and is set aside", "dbms", e.Database, "table", e.Table, "cluster", e.Cluster, "file", path, "error", cause)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.used, f.aside = f.used-e.size, f.aside+e.size
-}
-
-func syncFolder(dir string) error {
-	file, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.Sync(), file.Close())
 }
 
 func diskError(err error) error {

@@ -61,11 +61,3 @@ func textShape(names ...string) Shape {
 	}
 	return Shape{HasRows: true, Columns: columns}
 }
-
-func textRow(cells ...string) rows.Row {
-	row := make(rows.Row, len(cells))
-	for i, cell := range cells {
-		row[i] = types.NewStr(cell)
-	}
-	return row
-}

@@ -107,7 +107,7 @@ func (x *execution) dropDatabase(st *plan.DropDatabase) error {
 		x.notify(Notice, pgerr.New(pgerr.SuccessfulCompletion, "database %q does not exist, skipping", st.Name))
 		return nil
 	case !exists:
-		return noDatabase(st.Name)
+		return ledger.NoDatabase(st.Name)
 	case st.Name == x.identity.database:
 		return pgerr.New(pgerr.ObjectInUse, "cannot drop the currently open database")
 	}

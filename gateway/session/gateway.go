@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"tributary/dialect/pgerr"
 	"tributary/gateway/catalog"
 	"tributary/gateway/command"
 	"tributary/gateway/computed"
@@ -47,7 +46,3 @@ func (g *Gateway) Publish(ctx context.Context, changes ...ledger.Change) error {
 }
 
 func (g *Gateway) isCluster(name string) bool { return slices.Contains(g.View().Clusters(), name) }
-
-func noDatabase(name string) *pgerr.Error {
-	return pgerr.New(pgerr.InvalidCatalogName, "database %q does not exist", name)
-}

@@ -49,7 +49,7 @@ func (x *execution) objectsOf(st *plan.Grant) (objects []ledger.Object, err erro
 			return nil, err
 		}
 		if !x.against.HasDatabase(db) {
-			return nil, noDatabase(db)
+			return nil, ledger.NoDatabase(db)
 		}
 		objects = append(objects, x.against.DatabaseObject(db))
 	}

@@ -6,6 +6,7 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
 	"tributary/dialect/tree"
+	"tributary/gateway/command"
 	"tributary/gateway/fanout"
 	"tributary/planner/explain"
 	"tributary/planner/plan"
@@ -72,7 +73,7 @@ func (x *execution) explain(st *plan.Explain) (outcome, error) {
 	}
 	var lines []rows.Row
 	for _, line := range explain.Lines(p, s.Analysis) {
-		lines = append(lines, textRow(line))
+		lines = append(lines, command.TextRow(line))
 	}
 	return outcome{tag: "EXPLAIN", rows: rows.Of(lines...)}, nil
 }

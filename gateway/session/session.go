@@ -74,7 +74,7 @@ type Session struct {
 // Open starts a session.
 func (g *Gateway) Open(o Options) (*Session, error) {
 	if !g.Ledger.View().HasDatabase(o.Database) && !ledger.IsLocal(o.Database) {
-		return nil, noDatabase(o.Database)
+		return nil, ledger.NoDatabase(o.Database)
 	}
 	values, err := settings.New(o.User.Name, o.Settings, g.isCluster)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
+	"tributary/gateway/command"
 	"tributary/gateway/fanout"
 	"tributary/planner/plan"
 )
@@ -23,11 +24,11 @@ func (s *Session) set(st *plan.Set) error {
 func (s *Session) show(st *plan.Show) (Shape, []rows.Row, error) {
 	if !strings.EqualFold(st.Name, "all") {
 		e, err := s.Settings().Show(st.Name)
-		return textShape(e.Name), []rows.Row{textRow(e.Value)}, err
+		return textShape(e.Name), []rows.Row{command.TextRow(e.Value)}, err
 	}
 	var all []rows.Row
 	for _, e := range s.Settings().All() {
-		all = append(all, textRow(e.Name, e.Value, e.Description))
+		all = append(all, command.TextRow(e.Name, e.Value, e.Description))
 	}
 	return textShape("name", "setting", "description"), all, nil
 }

@@ -25,17 +25,18 @@ func NamespaceRows(v *ledger.View, nodes []uns.Node) []rows.Row {
 			tie, exists = *n.Tie, types.NewBool(v.Table(n.Tie.Database, n.Tie.Table) != nil)
 		}
 		copy(list[i], rows.Row{
-			textOrNull(string(n.Path)), textOrNull(n.Path.Name()), textOrNull(string(n.Path.Parent())),
+			TextOrNull(string(n.Path)), TextOrNull(n.Path.Name()), TextOrNull(string(n.Path.Parent())),
 			types.NewInt(int64(n.Path.Depth())), types.NewBool(tree.Leaf(n.Path)),
-			textOrNull(tie.Database), textOrNull(tie.Table), textOrNull(tie.Where),
-			textOrNull(tie.TimeColumn), textOrNull(tie.ValueColumn),
-			exists, textOrNull(n.ID),
+			TextOrNull(tie.Database), TextOrNull(tie.Table), TextOrNull(tie.Where),
+			TextOrNull(tie.TimeColumn), TextOrNull(tie.ValueColumn),
+			exists, TextOrNull(n.ID),
 		})
 	}
 	return list
 }
 
-func textOrNull(text string) types.Value {
+// TextOrNull is the cell for a text that may be missing.
+func TextOrNull(text string) types.Value {
 	if text == "" {
 		return types.Null
 	}

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/google/renameio/v2"
+
+	"tributary/internal/state"
 )
 
 // Fetch saves a backup of the node with that HTTP address. The file is replaced only by an archive that is whole, checked and synced.
@@ -37,7 +39,7 @@ func Fetch(ctx context.Context, client *http.Client, address, path string) (Cont
 	if err := file.CloseAtomicallyReplace(); err != nil {
 		return c, err
 	}
-	return c, syncPath(filepath.Dir(path))
+	return c, state.Sync(filepath.Dir(path))
 }
 
 // recording keeps a writer's error, which a reader further on would take for damage.
@@ -74,12 +76,4 @@ func request(ctx context.Context, client *http.Client, address string) (io.ReadC
 	}
 	_ = decode(reply.Body, &failure) // without it, the status says enough
 	return nil, fmt.Errorf("%s gives no backup: %s", r.URL.Host, cmp.Or(failure.Text, reply.Status))
-}
-
-func syncPath(path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.Sync(), file.Close())
 }

@@ -88,7 +88,7 @@ func inFolder(dir string, fill func() error) error {
 		err = fill()
 	}
 	if err == nil {
-		return errors.Join(os.Remove(mark), syncPath(dir), syncPath(filepath.Dir(dir)))
+		return errors.Join(os.Remove(mark), state.Sync(dir), state.Sync(filepath.Dir(dir)))
 	}
 	if absent != nil {
 		return errors.Join(err, os.RemoveAll(dir))
@@ -119,7 +119,7 @@ func unpack(archive io.Reader, dir string) error {
 		return errors.Join(err, file.Sync(), file.Close())
 	})
 	for folder := range folders {
-		err = errors.Join(err, syncPath(folder))
+		err = errors.Join(err, state.Sync(folder))
 	}
 	return err
 }

@@ -63,7 +63,7 @@ func serveWith(t testing.TB, security Security, address string) *Server {
 }
 
 func newPool(t *testing.T) *Pool {
-	p := NewPool()
+	p := Security{}.NewPool()
 	t.Cleanup(p.Close)
 	return p
 }

@@ -31,9 +31,6 @@ type Pool struct {
 	stop    context.CancelCauseFunc
 }
 
-// NewPool makes a pool that has no secret.
-func NewPool() *Pool { return Security{}.NewPool() }
-
 // NewPool makes a pool with no connections.
 func (s Security) NewPool() *Pool {
 	p := &Pool{Dial: s.dialer(firstSilence + secondSilence).DialContext, security: s, links: map[string]*link{}, mismatches: map[string]string{}}

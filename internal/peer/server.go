@@ -51,9 +51,6 @@ type Server struct {
 	stop    context.CancelFunc
 }
 
-// Listen opens a port that has no secret.
-func Listen(address, advertise string) (*Server, error) { return Security{}.Listen(address, advertise) }
-
 // Listen opens address for TCP and UDP; port 0 picks one that is free for both.
 // advertise is what peers dial, as host or host:port, if that is not address.
 func (security Security) Listen(address, advertise string) (*Server, error) {

@@ -1,7 +1,7 @@
 // Package spool keeps rows that must be read again: the first few megabytes in
 // memory, the rest in a temporary file that has no name, so that a crash leaves
 // nothing behind. The file only grows, so a reader goes on seeing the rows that
-// were there when it was opened, whatever is appended or truncated later.
+// were there when it was opened, whatever is appended later.
 package spool
 
 import (
@@ -37,12 +37,11 @@ type Spool struct {
 	closed bool
 }
 
-// block is the first count rows of held, or else of the chunk that is packed at offset.
+// block is the rows in held, or else the chunk that is packed at offset.
 type block struct {
 	held   []rows.Row
 	offset int64
 	size   int
-	count  int
 }
 
 // New makes an empty spool that overflows into dir, or into the system's temporary folder if dir is "".
@@ -66,7 +65,7 @@ func (s *Spool) Append(chunk []rows.Row) error {
 		return errClosed
 	}
 	for part := range slices.Chunk(chunk, rows.ChunkSize) {
-		b := block{count: len(part)}
+		var b block
 		if s.budget > 0 && !memory.Tight() {
 			s.budget -= footprint(part)
 			b.held = slices.Clone(part)
@@ -74,7 +73,7 @@ func (s *Spool) Append(chunk []rows.Row) error {
 			return fileError(err)
 		}
 		s.blocks = append(s.blocks, b)
-		s.count += int64(b.count)
+		s.count += int64(len(part))
 	}
 	return nil
 }
@@ -117,26 +116,11 @@ func (s *Spool) create() (err error) {
 	return os.Remove(s.file.Name())
 }
 
-// Len is the number of rows, and serves as a mark for Truncate.
+// Len is the number of rows.
 func (s *Spool) Len() int64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.count
-}
-
-// Truncate forgets all but the first mark rows.
-func (s *Spool) Truncate(mark int64) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.blocks = slices.Clone(s.blocks) // open readers share the list
-	for s.count > max(mark, 0) {
-		last := &s.blocks[len(s.blocks)-1]
-		cut := min(int64(last.count), s.count-mark)
-		s.count -= cut
-		if last.count -= int(cut); last.count == 0 {
-			s.blocks = s.blocks[:len(s.blocks)-1]
-		}
-	}
 }
 
 // Open streams the rows that the spool has now.
@@ -155,17 +139,13 @@ func (s *Spool) Open() (rows.Reader, error) {
 		b := blocks[0]
 		blocks = blocks[1:]
 		if b.held != nil {
-			return slices.Clone(b.held[:b.count]), nil
+			return slices.Clone(b.held), nil
 		}
 		packed = slices.Grow(packed[:0], b.size)[:b.size]
 		if _, err := file.ReadAt(packed, b.offset); err != nil {
 			return nil, fileError(err)
 		}
-		chunk, err := rows.Unpack(packed)
-		if err != nil {
-			return nil, err
-		}
-		return chunk[:b.count], nil
+		return rows.Unpack(packed)
 	}, nil), nil
 }
 

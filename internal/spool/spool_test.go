@@ -39,8 +39,7 @@ func TestReadersSeeTheRowsAtTheirOpening(t *testing.T) {
 				t.Fatal(err)
 			}
 			opened[reader] = slices.Clone(model)
-			model = model[:len(model)-rapid.IntRange(0, len(model)).Draw(t, "cut")]
-			if s.Truncate(int64(len(model))); s.Len() != int64(len(model)) {
+			if s.Len() != int64(len(model)) {
 				t.Fatalf("Len is %d, want %d", s.Len(), len(model))
 			}
 		}

@@ -106,9 +106,5 @@ func WriteFile(path string, text []byte) error {
 		return err
 	}
 	// The renaming is durable only once its folder is.
-	dir, err := os.Open(folder)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return Sync(folder)
 }

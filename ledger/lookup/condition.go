@@ -15,14 +15,10 @@ import (
 // Condition is true or false of a value.
 type Condition struct{ holds func(Value) bool }
 
-// ParseCondition compiles comparisons joined by and, or and parentheses.
-func ParseCondition(text string, variables Variables) (*Condition, error) {
-	return whole(text, variables, (*scanner).condition)
-}
-
 // Holds reports whether v meets the condition. Every value meets a nil one.
 func (c *Condition) Holds(v Value) bool { return c == nil || c.holds(v) }
 
+// condition compiles comparisons joined by and, or and parentheses.
 func (s *scanner) condition() (*Condition, error) {
 	return s.joined("or", true, func() (*Condition, error) { return s.joined("and", false, s.term) })
 }
@@ -46,8 +42,8 @@ func (s *scanner) term() (*Condition, error) {
 	if s.skip(); !s.take("(") {
 		return s.comparison()
 	}
-	if s.depth++; s.depth > MaxDepth {
-		return nil, pgerr.New(pgerr.StatementTooComplex, "a condition may nest at most %d levels deep", MaxDepth)
+	if s.depth++; s.depth > maxDepth {
+		return nil, pgerr.New(pgerr.StatementTooComplex, "a condition may nest at most %d levels deep", maxDepth)
 	}
 	c, err := s.condition()
 	if s.depth--; err == nil && (!s.skip() || !s.take(")")) {

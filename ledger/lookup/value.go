@@ -17,8 +17,8 @@ import (
 	"tributary/dialect/pgerr"
 )
 
-// MaxDepth bounds the nesting of a value, and of the parentheses of a condition.
-const MaxDepth = 64
+// maxDepth bounds the nesting of a value, and of the parentheses of a condition.
+const maxDepth = 64
 
 // Value is a JSON value. The zero Value is what a path gives when it finds nothing.
 type Value struct {
@@ -33,7 +33,7 @@ func Parse(text []byte) (Value, error) {
 		return Value{}, pgerr.New(pgerr.CharacterNotInRepertoire, "JSON must be UTF-8")
 	}
 	if tooDeep(text) {
-		return Value{}, pgerr.New(pgerr.ProgramLimitExceeded, "JSON may nest at most %d levels deep", MaxDepth)
+		return Value{}, pgerr.New(pgerr.ProgramLimitExceeded, "JSON may nest at most %d levels deep", maxDepth)
 	}
 	if !gjson.ValidBytes(text) {
 		return Value{}, pgerr.New(pgerr.InvalidTextRepresentation, "invalid JSON: %v", json.Unmarshal(text, new(json.RawMessage)))
@@ -46,7 +46,7 @@ func Policy(text []byte) Value { return Value{json: gjson.ParseBytes(text), poli
 
 func tooDeep(text []byte) bool {
 	depth, quoted := 0, false
-	for i := 0; i < len(text) && depth <= MaxDepth; i++ {
+	for i := 0; i < len(text) && depth <= maxDepth; i++ {
 		switch c := text[i]; {
 		case c == '"':
 			quoted = !quoted
@@ -59,7 +59,7 @@ func tooDeep(text []byte) bool {
 			depth--
 		}
 	}
-	return depth > MaxDepth
+	return depth > maxDepth
 }
 
 func stringValue(text string) Value { return Value{json: gjson.Result{Type: gjson.String, Str: text}} }

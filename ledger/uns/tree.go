@@ -65,9 +65,6 @@ func (b *branch) sort() {
 	}
 }
 
-// Len counts the nodes.
-func (t *Tree) Len() int { return len(t.branches) - 1 }
-
 // Node finds the node at p.
 func (t *Tree) Node(p Path) (n Node, ok bool) {
 	if b := t.branches[p]; b != nil && p != Root {

@@ -36,17 +36,6 @@ var (
 // Parts gives the parts of whole batches, in order. It may be run more than once, and must not wait.
 type Parts = iter.Seq2[[]byte, error]
 
-// PartsOf gives parts that are in memory.
-func PartsOf(all ...[]byte) Parts {
-	return func(yield func([]byte, error) bool) {
-		for _, part := range all {
-			if !yield(part, nil) {
-				return
-			}
-		}
-	}
-}
-
 // Head is what a part says of itself.
 type Head struct {
 	Mark

@@ -111,18 +111,14 @@ func (c *Copies) write(ctx context.Context, t task) (*note, error) {
 	return n, c.measure(env, made, scan, ids, n)
 }
 
-func isTime(t types.Type) bool {
-	return t.Is(types.KindDate, types.KindTimestamp, types.KindTimestamptz)
-}
-
-func hasBounds(t types.Type) bool { return isTime(t) || t.IsInteger() }
+func hasBounds(t types.Type) bool { return t.IsCalendar() || t.IsInteger() }
 
 // orderOf picks the columns by which a copy is sorted: those of the first index that does not begin with a time and is no
 // key of one column, such as (device, time). Rows come about in the order of time already, so each file covers little of it.
 func orderOf(def *schema.Table, segment database.Segment) (order []tree.AttrID) {
 	for _, index := range segment.Indexes {
 		columns := def.Positions(index)
-		if slices.Contains(columns, -1) || isTime(def.Columns[columns[0]].Type) || index.Unique && len(columns) == 1 {
+		if slices.Contains(columns, -1) || def.Columns[columns[0]].Type.IsCalendar() || index.Unique && len(columns) == 1 {
 			continue
 		}
 		for _, column := range index.Columns {

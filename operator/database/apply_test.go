@@ -60,7 +60,7 @@ func (f *fixture) partsAfter(have batch.Vector) (parts [][]byte, _ error) {
 }
 
 func (p *logged) apply(to *fixture, parts ...[]byte) (database.Applied, error) {
-	return to.db.Apply(p.Context(), func(g tree.Generation) (*schema.Table, error) { return p.defined[g], nil }, batch.PartsOf(parts...))
+	return to.db.Apply(p.Context(), func(g tree.Generation) (*schema.Table, error) { return p.defined[g], nil }, inMemory(parts))
 }
 
 func (p *logged) lacking(to, from *fixture) [][]byte {
@@ -337,7 +337,7 @@ func BenchmarkReplicate(b *testing.B) {
 			must(b, from.db.Commit(b.Context(), sensorRows(def, n, benchmarkBatch)))
 			parts, err := from.partsAfter(f.db.Vector())
 			must(b, err)
-			_, err = f.db.Apply(b.Context(), definitions, batch.PartsOf(parts...))
+			_, err = f.db.Apply(b.Context(), definitions, inMemory(parts))
 			must(b, err)
 		}
 		b.ReportMetric(float64(b.N*benchmarkBatch)/b.Elapsed().Seconds(), "rows/s")

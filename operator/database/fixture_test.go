@@ -15,6 +15,7 @@ import (
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
 	"tributary/internal/pgtest"
+	"tributary/operator/batch"
 	"tributary/operator/database"
 	"tributary/operator/store"
 	"tributary/operator/store/postgres"
@@ -209,4 +210,14 @@ func (f *fixture) expectSegments(t *schema.Table, want ...string) []database.Seg
 func removalOf(row rows.Row) rows.Row {
 	n := len(row) - 2
 	return database.Removal(row[n], row[n+1], row[:n])
+}
+
+func inMemory(all [][]byte) batch.Parts {
+	return func(yield func([]byte, error) bool) {
+		for _, part := range all {
+			if !yield(part, nil) {
+				return
+			}
+		}
+	}
 }

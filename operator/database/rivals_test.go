@@ -12,7 +12,6 @@ import (
 	"tributary/dialect/schema"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
-	"tributary/operator/batch"
 	"tributary/operator/database"
 	"tributary/operator/partition"
 	"tributary/operator/store/storetest"
@@ -51,7 +50,7 @@ func (p *twins) exchange() {
 			return nil
 		})
 		must(p, err)
-		_, err = to.db.Apply(p.Context(), func(tree.Generation) (*schema.Table, error) { return p.def, nil }, batch.PartsOf(parts...))
+		_, err = to.db.Apply(p.Context(), func(tree.Generation) (*schema.Table, error) { return p.def, nil }, inMemory(parts))
 		must(p, err)
 	}
 }

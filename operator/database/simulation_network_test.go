@@ -103,7 +103,7 @@ func (s *simulation) take(m message) (err error) {
 	if m.snapshot {
 		_, err = m.to.db.Merge(s.Context(), definitions, feedParts(m.parts), "")
 	} else {
-		_, err = m.to.db.Apply(s.Context(), definitions, batch.PartsOf(m.parts...))
+		_, err = m.to.db.Apply(s.Context(), definitions, inMemory(m.parts))
 	}
 	s.note("%s takes %d parts up to %v from %s (snapshot: %v): %v", m.to.name, len(m.parts), m.sent, m.from.name, m.snapshot, err)
 	return err

@@ -85,9 +85,6 @@ func (c *Conversation) Close() { c.end() }
 // Operator is the node that the conversation is with.
 func (c *Conversation) Operator() ledger.Node { return c.operator }
 
-// Err says why the conversation is over and its writes are lost, or is nil.
-func (c *Conversation) Err() error { return c.broken }
-
 // Committed is the last batch that the conversation is known to have made, or the zero Position.
 func (c *Conversation) Committed() Position { return c.committed }
 

@@ -70,7 +70,7 @@ func (m *mirror) compare(ctx context.Context, node ledger.Node) (list []Comparis
 		}
 		list = nil
 		for _, def := range hosted {
-			c := Comparison{Verdict: Unanswered, Rows: digestOf(ours, def.Generation).Rows}
+			c := Comparison{Verdict: Unanswered, Rows: ours.Of(def.Generation).Rows}
 			if failure == nil {
 				c = contrast(ours, theirs, def.Generation)
 			} else {
@@ -87,7 +87,7 @@ func (m *mirror) compare(ctx context.Context, node ledger.Node) (list []Comparis
 }
 
 func contrast(ours, theirs *database.Digests, g tree.Generation) Comparison {
-	a, b := digestOf(ours, g), digestOf(theirs, g)
+	a, b := ours.Of(g), theirs.Of(g)
 	c := Comparison{Verdict: Equal, Rows: a.Rows, PeerRows: b.Rows}
 	switch {
 	case !maps.Equal(ours.Vector, theirs.Vector):
@@ -102,14 +102,6 @@ func contrast(ours, theirs *database.Digests, g tree.Generation) Comparison {
 		c.Verdict, c.Detail = Different, "the same batches have left different values"
 	}
 	return c
-}
-
-// digestOf takes a table that is absent for an empty one.
-func digestOf(all *database.Digests, g tree.Generation) (d database.Digest) {
-	if at := slices.IndexFunc(all.Tables, func(t database.Digest) bool { return t.Generation == g }); at >= 0 {
-		d = all.Tables[at]
-	}
-	return d
 }
 
 func (m *mirror) digests(ctx context.Context) (*database.Digests, error) {

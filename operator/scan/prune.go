@@ -131,7 +131,7 @@ type span struct {
 const farthestDate = 50_000_000
 
 func (j *judge) span(e *tree.Expr) (s span, known bool) {
-	if !e.Type.IsInteger() && !e.Type.Is(types.KindDate, types.KindTimestamp, types.KindTimestamptz) {
+	if !e.Type.IsInteger() && !e.Type.IsCalendar() {
 		return s, false
 	}
 	switch e.Op {

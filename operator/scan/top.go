@@ -7,7 +7,6 @@ import (
 	"tributary/dialect/datetime"
 	"tributary/dialect/rows"
 	"tributary/dialect/tree"
-	"tributary/dialect/types"
 	"tributary/planner/rewrite"
 )
 
@@ -57,7 +56,7 @@ func topOf(limit *tree.Rel, zone *datetime.Zone) *top {
 		return nil
 	}
 	t.column = t.scan.Columns[at]
-	if !t.column.Type.IsInteger() && !t.column.Type.Is(types.KindDate, types.KindTimestamp, types.KindTimestamptz) {
+	if !t.column.Type.IsInteger() && !t.column.Type.IsCalendar() {
 		return nil
 	}
 	return t

@@ -174,7 +174,7 @@ func (b *binder) reading(e *tree.Expr) (number, text *tree.Expr) {
 	asNumber := func(e *tree.Expr) *tree.Expr { return b.explicit(e, types.Float8, nowhere) }
 	truth := func(e *tree.Expr) *tree.Expr { return asNumber(b.explicit(e, types.Int4, nowhere)) }
 	switch {
-	case isNumber(e.Type):
+	case e.Type.IsNumber():
 		return asNumber(e), text
 	case e.Type.Is(types.KindBool):
 		return truth(e), text

@@ -60,8 +60,6 @@ func isTime(t types.Type) bool {
 	return t.Is(types.KindTimestamptz, types.KindTimestamp, types.KindDate)
 }
 
-func isNumber(t types.Type) bool { return t.IsInteger() || t.IsFloat() || t.Is(types.KindNumeric) }
-
 func positionsWhere(t *schema.Table, test func(schema.Column) bool) (positions []int) {
 	for i, c := range t.Columns {
 		if test(c) {
@@ -107,7 +105,7 @@ func valueColumns(t *schema.Table, tie uns.Tie) (positions []int, spread bool) {
 	if at := t.Named("value"); at >= 0 {
 		return []int{at}, false
 	}
-	return positionsWhere(t, func(c schema.Column) bool { return isNumber(c.Type) && !slices.Contains(bookkeeping, c.Name) }), true
+	return positionsWhere(t, func(c schema.Column) bool { return c.Type.IsNumber() && !slices.Contains(bookkeeping, c.Name) }), true
 }
 
 var tieClause = clause{name: "the filter of a namespace node", subqueryFree: true}

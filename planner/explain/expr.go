@@ -96,7 +96,7 @@ func constant(e *tree.Expr) string {
 		return fmt.Sprint(e.Value.Bool())
 	}
 	text := types.Format(e.Type, e.Value, types.Context{Zone: datetime.UTC})
-	if e.Type.IsInteger() || e.Type.IsFloat() || e.Type.Is(types.KindNumeric) {
+	if e.Type.IsNumber() {
 		return text
 	}
 	return identifier.QuoteLiteral(text)

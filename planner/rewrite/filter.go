@@ -28,7 +28,7 @@ func (p filterPusher) inSubqueries(r *tree.Rel) *tree.Rel {
 
 // push is r filtered by the conditions, whose own subqueries have been seen to.
 func (p filterPusher) push(r *tree.Rel, conditions []*tree.Expr) *tree.Rel {
-	if slices.ContainsFunc(conditions, IsNeverTrue) {
+	if slices.ContainsFunc(conditions, isNeverTrue) {
 		return tree.Empty(r.Output())
 	}
 	r = p.inSubqueries(r)

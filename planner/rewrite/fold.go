@@ -32,7 +32,7 @@ func (f *Folder) Rel(r *tree.Rel) *tree.Rel {
 }
 
 func filtered(r *tree.Rel, conditions ...*tree.Expr) *tree.Rel {
-	if IsEmpty(r) || slices.ContainsFunc(conditions, IsNeverTrue) {
+	if IsEmpty(r) || slices.ContainsFunc(conditions, isNeverTrue) {
 		return tree.Empty(r.Output())
 	}
 	return r.Filtered(slices.DeleteFunc(slices.Clone(conditions), (*tree.Expr).IsTrue)...)
@@ -51,13 +51,13 @@ func WithoutEmptyArms(union *tree.Rel) *tree.Rel {
 	}))
 }
 
-// IsNeverTrue reports whether e is the constant false or NULL.
-func IsNeverTrue(e *tree.Expr) bool { return e.Op == tree.OpConst && !e.IsTrue() }
+// isNeverTrue reports whether e is the constant false or NULL.
+func isNeverTrue(e *tree.Expr) bool { return e.Op == tree.OpConst && !e.IsTrue() }
 
 // asCondition simplifies e where NULL has the same effect as false.
 func asCondition(e *tree.Expr) *tree.Expr {
 	switch {
-	case IsNeverTrue(e):
+	case isNeverTrue(e):
 		return tree.Bool(false)
 	case e.Op == tree.OpAnd || e.Op == tree.OpOr:
 		return connective(e, asCondition)
@@ -165,7 +165,7 @@ func (f *Folder) branches(e *tree.Expr) *tree.Expr {
 			otherwise = e.Args[i+1]
 			break
 		}
-		if !IsNeverTrue(condition) {
+		if !isNeverTrue(condition) {
 			args = append(args, condition, f.Expr(e.Args[i+1]))
 		}
 	}

@@ -60,7 +60,7 @@ func differenceOf(t types.Type) (types.Type, bool) {
 	case t.Is(types.KindTime, types.KindTimestamp, types.KindTimestamptz, types.KindInterval):
 		return types.Interval, true
 	}
-	return t, t.IsInteger() || t.IsFloat() || t.Is(types.KindNumeric)
+	return t, t.IsNumber()
 }
 
 func spread(b function.Builder, args []*tree.Expr, result types.Type) *tree.Expr {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"tributary/dialect/identifier"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
 )
@@ -20,7 +21,7 @@ func (p printer) cast(e *tree.Expr) phrase {
 	case arg.Type.SameKind(t) && !e.Explicit:
 		return p.phrase(arg)
 	case arg.Type.SameKind(t) && arg.Op == tree.OpConst && !arg.Value.IsNull():
-		return phrase{quoted(types.Format(arg.Type, arg.Value, p.Context)) + "::" + t.CastName(), atom}
+		return phrase{identifier.SingleQuoted(types.Format(arg.Type, arg.Value, p.Context)) + "::" + t.CastName(), atom}
 	case p.Pretty:
 		return phrase{p.within(arg, atom) + "::" + t.CastName(), atom}
 	}
@@ -73,11 +74,9 @@ func constant(e *tree.Expr, c types.Context) string {
 	case t.Is(types.KindBool):
 		return fmt.Sprint(e.Value.Bool())
 	case t.Is(types.KindUnknown):
-		return quoted(text)
+		return identifier.SingleQuoted(text)
 	case t.Is(types.KindInt4) && text[0] != '-', t.Is(types.KindNumeric) && text[0] != '-' && strings.Contains(text, "."):
 		return text
 	}
-	return quoted(text) + "::" + t.CastName()
+	return identifier.SingleQuoted(text) + "::" + t.CastName()
 }
-
-func quoted(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }

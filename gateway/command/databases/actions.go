@@ -121,7 +121,7 @@ func (n Node) storeless(say notify, name string) (bool, error) {
 	case n.Operator != nil:
 		return false, nil
 	case !n.Ledger.View().HasDatabase(name):
-		return true, pgerr.New(pgerr.InvalidCatalogName, "database %q does not exist", name)
+		return true, ledger.NoDatabase(name)
 	default:
 		say(noOperator, name)
 	}

@@ -10,6 +10,7 @@ import (
 	"tributary/dialect/types"
 	"tributary/gateway/command"
 	"tributary/gateway/views"
+	"tributary/ledger"
 	"tributary/operator"
 	"tributary/operator/replica"
 )
@@ -31,7 +32,7 @@ func reading(o *operator.Operator, columns []types.Field, reply func(context.Con
 					WithHint("Use run client to ask one, or read tributary.replication.")
 			}
 			if name != "" && !o.Replicas().Ledger.View().HasDatabase(name) {
-				return nil, pgerr.New(pgerr.InvalidCatalogName, "database %q does not exist", name)
+				return nil, ledger.NoDatabase(name)
 			}
 			return reply(ctx, o.Replicas(), name)
 		})

@@ -28,7 +28,7 @@ func checkDatabase(view *ledger.View, name string) error {
 	if name == "" || view.HasDatabase(name) || ledger.IsLocal(name) {
 		return nil
 	}
-	return pgerr.New(pgerr.InvalidCatalogName, "database %q does not exist", name)
+	return ledger.NoDatabase(name)
 }
 
 // tables lists the ledger's tables within s. A name that stands for nothing is an error.

@@ -9,6 +9,7 @@ import (
 	"tributary/dialect/types"
 	"tributary/gateway/command"
 	"tributary/gateway/replicas"
+	"tributary/gateway/shown"
 	"tributary/ledger"
 )
 
@@ -56,5 +57,5 @@ func (f family) inOwnCluster(ctx context.Context, s scope, ask func(context.Cont
 }
 
 func outcome(s scope, cluster, status string) rows.Row {
-	return rows.Row{types.NewStr(s.database), types.NewStr(s.table), orNull(cluster), types.NewStr(status)}
+	return rows.Row{types.NewStr(s.database), types.NewStr(s.table), shown.TextOrNull(cluster), types.NewStr(status)}
 }

@@ -8,6 +8,7 @@ import (
 	"tributary/dialect/rows"
 	"tributary/dialect/types"
 	"tributary/gateway/access"
+	"tributary/gateway/shown"
 	"tributary/operator/remote"
 	"tributary/planner/plan"
 )
@@ -23,7 +24,7 @@ func (f family) listTables(_ context.Context, s scope) (reply []rows.Row, err er
 	}
 	for _, t := range tables {
 		hosts := slices.Sorted(slices.Values(view.Hosts(t.Generation)))
-		reply = append(reply, rows.Row{types.NewStr(t.Database), types.NewStr(t.Name), types.NewBool(slices.Contains(hosts, f.Cluster)), orNull(strings.Join(hosts, ", "))})
+		reply = append(reply, rows.Row{types.NewStr(t.Database), types.NewStr(t.Name), types.NewBool(slices.Contains(hosts, f.Cluster)), shown.TextOrNull(strings.Join(hosts, ", "))})
 	}
 	slices.SortStableFunc(reply, func(a, b rows.Row) int { return strings.Compare(a[0].Str(), b[0].Str()) })
 	return reply, nil
@@ -92,7 +93,7 @@ func (f family) countRows(ctx context.Context, s scope, user access.User) (reply
 			}
 		}
 		if len(reply) == before {
-			reply = append(reply, rows.Row{types.NewStr(t.Database), types.NewStr(t.Name), orNull(f.Cluster), types.NewInt(0)})
+			reply = append(reply, rows.Row{types.NewStr(t.Database), types.NewStr(t.Name), shown.TextOrNull(f.Cluster), types.NewInt(0)})
 		}
 	}
 	return reply, nil
@@ -104,7 +105,7 @@ func (f family) listDataNodes(_ context.Context, s scope) (reply []rows.Row, err
 	for _, t := range tables {
 		for _, cluster := range slices.Sorted(slices.Values(view.Hosts(t.Generation))) {
 			for _, node := range view.Operators(cluster) {
-				reply = append(reply, rows.Row{orNull(node.Company), types.NewStr(t.Database), types.NewStr(t.Name), types.NewStr(cluster),
+				reply = append(reply, rows.Row{shown.TextOrNull(node.Company), types.NewStr(t.Database), types.NewStr(t.Name), types.NewStr(cluster),
 					types.NewStr(node.Name), types.NewStr(node.Address()), types.NewBool(f.Gossip.Alive(node.Name))})
 			}
 		}
@@ -119,11 +120,4 @@ func (f family) listVirtualTables(_ context.Context, s scope) (reply []rows.Row,
 		reply = append(reply, rows.Row{types.NewStr(t.Database), types.NewStr(t.Name), types.NewInt(int64(len(view.Hosts(t.Generation))))})
 	}
 	return reply, err
-}
-
-func orNull(text string) types.Value {
-	if text == "" {
-		return types.Null
-	}
-	return types.NewStr(text)
 }

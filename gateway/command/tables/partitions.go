@@ -41,7 +41,7 @@ func (f family) listPartitions(ctx context.Context, s scope, user access.User) (
 // rulesFor lists the rules within s. Those of a single table are its own, or else the one for every table.
 func rulesFor(view *ledger.View, s scope) (rules []schema.PartitionRule) {
 	var general []schema.PartitionRule
-	for _, rule := range view.AllPartitionRules() {
+	for _, rule := range view.PartitionRules() {
 		if s.covers(rule.Database, rule.Table) {
 			rules = append(rules, rule)
 		} else if rule.Database == s.database && rule.Table == schema.EveryTable {

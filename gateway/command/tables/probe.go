@@ -49,7 +49,7 @@ func (f family) testTable(ctx context.Context, s scope) ([]rows.Row, error) {
 	for i, node := range nodes {
 		asking.Go(func() {
 			defined, stored, status, detail := f.testNode(ctx, view, node, s)
-			reply[i] = rows.Row{types.NewStr(node.Name), types.NewStr(node.Address()), orNull(node.Cluster), defined, stored, types.NewStr(status), orNull(detail)}
+			reply[i] = rows.Row{types.NewStr(node.Name), types.NewStr(node.Address()), shown.TextOrNull(node.Cluster), defined, stored, types.NewStr(status), shown.TextOrNull(detail)}
 		})
 	}
 	asking.Wait()

@@ -98,7 +98,7 @@ func (c *Converter) Convert(r *record.Record, row rows.Row) (refusal *pgerr.Erro
 		return refusal, false
 	}
 	refusal = pgerr.New(pgerr.TooManyColumns, "table %q has no room for key %q", c.table.Name, identifier.Clip(c.gaps[at].Key, identifier.MaxBytes)).
-		WithDetail("Arriving data makes a table at most %d columns wide.", MaxColumns)
+		WithDetail("Arriving data makes a table at most %d columns wide.", maxColumns)
 	for _, g := range c.gaps {
 		if g.column >= 0 {
 			refusal = c.blame(g.column, inexact(c.table.Columns[g.column].Type, g.Text)).

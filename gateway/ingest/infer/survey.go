@@ -91,7 +91,7 @@ func (s *Survey) findRoom() bool {
 		}
 		s.found = append(s.found, f)
 	}
-	return added == 0 || len(s.table.Columns)+s.typed+added <= MaxColumns
+	return added == 0 || len(s.table.Columns)+s.typed+added <= maxColumns
 }
 
 func (s *Survey) widens(g gap) bool {
@@ -107,7 +107,7 @@ func (s *Survey) widens(g gap) bool {
 func (s *Survey) note(key string, f finding) {
 	if f.known == nil {
 		// A key that is null so far only holds its place.
-		if f.class == 0 && (len(s.keys) >= MaxColumns || len(key) > maxKey) {
+		if f.class == 0 && (len(s.keys) >= maxColumns || len(key) > maxKey) {
 			return
 		}
 		f.known = &newKey{key: strings.Clone(key)}

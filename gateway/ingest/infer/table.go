@@ -13,8 +13,8 @@ import (
 	"tributary/internal/ceiling"
 )
 
-// MaxColumns is how wide arriving data may make a table. A PostgreSQL store's page holds a row of so many numbers.
-const MaxColumns = ceiling.InferredColumns
+// maxColumns is how wide arriving data may make a table. A PostgreSQL store's page holds a row of so many numbers.
+const maxColumns = ceiling.InferredColumns
 
 // The columns that a new table starts with.
 const (

@@ -138,11 +138,6 @@ func fingerprint(from Origin, row Row) any {
 	return sum.Sum(nil)[:16]
 }
 
-// KeepOne is Keep for a single record.
-func (s *Store) KeepOne(ctx context.Context, from Origin, row Row) error {
-	return s.Keep(ctx, from, func(add func(Row) error) error { return add(row) })
-}
-
 // Keep makes durable, all or none, the rows that each adds, and names them in the error log. It leaves out those
 // that it still has from the same receipt. The end of ctx does not stop it, since their fellows may be stored already.
 func (s *Store) Keep(ctx context.Context, from Origin, each func(add func(Row) error) error) error {

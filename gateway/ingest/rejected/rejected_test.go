@@ -86,7 +86,7 @@ func TestARecordOfAnyBytesOutlastsARestart(t *testing.T) {
 	f := newFixture(t, 0, 0)
 	f.expect("record")
 	f.keep(rejected.Origin{Door: "rest", Table: "t\xff"}, `{"a": 'b`, "a\xff\x00", "")
-	f.must(f.KeepOne(t.Context(), rejected.Origin{}, rejected.Row{Err: reason}))
+	f.must(f.Keep(t.Context(), rejected.Origin{}, oneRow))
 	f.must(f.Close())
 	f.open()
 	f.expect("record", `{"a": 'b`, "a\uFFFD\uFFFD", "", "")
@@ -147,7 +147,9 @@ func TestAFailureKeepsNothingAndIsReported(t *testing.T) {
 	f.must(f.Close())
 	f.must(os.WriteFile(f.config.Path, bytes.Repeat([]byte("no database"), 100), 0o600))
 	f.open()
-	if err := f.KeepOne(t.Context(), rejected.Origin{}, rejected.Row{Err: reason}); !pgerr.Is(err, pgerr.IOError) || !strings.Contains(err.Error(), f.config.Path) {
+	if err := f.Keep(t.Context(), rejected.Origin{}, oneRow); !pgerr.Is(err, pgerr.IOError) || !strings.Contains(err.Error(), f.config.Path) {
 		t.Fatalf("a damaged file gives %v", err)
 	}
 }
+
+func oneRow(add func(rejected.Row) error) error { return add(rejected.Row{Err: reason}) }

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"tributary/internal/state"
 )
 
 // claimTime begins the name of the folder that a file is given for itself.
@@ -24,15 +26,7 @@ func move(from, dir, name string) error {
 	if err := os.Rename(from, filepath.Join(dir, name)); err != nil {
 		return err
 	}
-	return errors.Join(flush(dir), flush(filepath.Dir(dir)), flush(filepath.Dir(from)))
-}
-
-func flush(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return errors.Join(state.Sync(dir), state.Sync(filepath.Dir(dir)), state.Sync(filepath.Dir(from)))
 }
 
 // trim removes the oldest claims of a folder, until the rest are within both bounds.

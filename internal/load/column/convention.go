@@ -12,7 +12,7 @@ func (p *Plan) chooseMark(delimiter rune) error {
 	var either string
 	var eitherHasComma bool
 	for _, c := range p.Columns {
-		if !isNumeric(c.Type) && !isTime(c.Type) {
+		if !c.Type.IsNumber() && !c.Type.IsCalendar() {
 			continue
 		}
 		for mark, s := range c.needsMark {
@@ -53,7 +53,7 @@ func (p *Plan) chooseOrder() error {
 	var breaks [3]string
 	var ordered, either string
 	for _, c := range p.Columns {
-		if !isTime(c.Type) || !c.ordered.seen() {
+		if !c.Type.IsCalendar() || !c.ordered.seen() {
 			continue
 		}
 		ordered = c.ordered.in(c.Name)

@@ -36,7 +36,7 @@ func (p *Plan) Read(cell source.Cell) (source.Cell, error) {
 			return as(source.Bool, value)
 		}
 		return as(source.String, text)
-	case isNumeric(c.Type):
+	case c.Type.IsNumber():
 		if number := c.number(cell, text); number != "" && c.Type.IsInteger() {
 			return as(source.Number, withoutZeroFraction(number))
 		} else if number != "" {
@@ -44,7 +44,7 @@ func (p *Plan) Read(cell source.Cell) (source.Cell, error) {
 		} else if readNumber(text, point) != "" {
 			return cell, fmt.Errorf("%q in column %s has a decimal point, against --decimal comma", text, c.Name)
 		}
-	case isTime(c.Type):
+	case c.Type.IsCalendar():
 		at, ok, err := p.time(c, cell, text)
 		if date, clock := datetime.Split(at); ok && c.Type.Is(types.KindDate) {
 			if clock != 0 {

@@ -30,14 +30,6 @@ type Column struct {
 	mark, order int
 }
 
-func isNumeric(t types.Type) bool {
-	return !t.Array && (t.IsInteger() || t.IsFloat() || t.Is(types.KindNumeric))
-}
-
-func isTime(t types.Type) bool {
-	return !t.Array && t.Is(types.KindDate, types.KindTimestamp, types.KindTimestamptz)
-}
-
 // Decide gives each column a type, unless it has one, and a reading. The delimiter is that of a CSV file.
 func (s *Survey) Decide(columns []source.Column, delimiter rune) (*Plan, error) {
 	s.reach(len(columns))
@@ -59,7 +51,7 @@ func (s *Survey) Decide(columns []source.Column, delimiter rune) (*Plan, error) 
 		return nil, err
 	}
 	for i := range plan.Columns {
-		if c := &plan.Columns[i]; columns[i].Type.Kind == "" && isNumeric(c.Type) {
+		if c := &plan.Columns[i]; columns[i].Type.Kind == "" && c.Type.IsNumber() {
 			c.Type = c.numberType()
 			if s := c.spans[c.mark]; s.fraction && !s.uneven && !c.floatWord {
 				plan.note("column %s has whole numbers written like 12.0, so it is %s (--type changes that)", c.Name, c.Type)
@@ -139,7 +131,7 @@ func (p *Plan) review(c Column) error {
 	if s.count == 0 {
 		s = c.spans[comma]
 	}
-	if !isTime(c.Type) || s.count == 0 || p.Epoch != "" {
+	if !c.Type.IsCalendar() || s.count == 0 || p.Epoch != "" {
 		return nil
 	}
 	if c.days.seen() {
@@ -161,5 +153,5 @@ func (p *Plan) review(c Column) error {
 }
 
 func (c Column) readsBlanks() bool {
-	return isNumeric(c.Type) || isTime(c.Type) || c.Type.Is(types.KindBool, types.KindTime, types.KindUUID, types.KindInterval)
+	return c.Type.IsNumber() || c.Type.IsCalendar() || c.Type.Is(types.KindBool, types.KindTime, types.KindUUID, types.KindInterval)
 }

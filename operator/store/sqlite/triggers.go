@@ -1,8 +1,7 @@
 package sqlite
 
 import (
-	"strings"
-
+	"tributary/dialect/identifier"
 	"tributary/dialect/render"
 	"tributary/dialect/types"
 )
@@ -38,7 +37,7 @@ func (w watcher) createTriggers(table string) error {
 	if present, err := w.ourTriggers(table); err != nil || len(present) > 0 {
 		return err
 	}
-	all := "DELETE FROM " + rangeBook + " WHERE name = '" + strings.ReplaceAll(table, "'", "''") + "'"
+	all := "DELETE FROM " + rangeBook + " WHERE name = " + identifier.SingleQuoted(table)
 	holding := func(id string) string { return all + " AND last >= " + id + " AND first <= " + id + ";" }
 	keys, err := w.keyTests(table)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"tributary/dialect/identifier"
 	"tributary/dialect/render"
 	dialect "tributary/dialect/sqlite"
 	"tributary/dialect/types"
@@ -37,7 +38,7 @@ func Columns(width int) string {
 }
 
 // Refuse is an expression that undoes the program's statement.
-func Refuse(message string) string { return "RAISE(ABORT, " + quote(message) + ")" }
+func Refuse(message string) string { return "RAISE(ABORT, " + identifier.SingleQuoted(message) + ")" }
 
 // Rules is the body of the bench's AFTER INSERT trigger. It sets changed if the row is no longer as it came.
 func Rules(g store.Guard, bench, serialBook string) (body []string) {
@@ -93,13 +94,13 @@ func literal(t types.Type, v types.Value) string {
 	case dialect.Blob:
 		return blob(v.Str())
 	}
-	return quote(string(dialect.TextWriter(t)(nil, v)))
+	return identifier.SingleQuoted(string(dialect.TextWriter(t)(nil, v)))
 }
 
 // exactFloat scales an integer by powers of two, as SQLite does not read every decimal to the nearest float.
 func exactFloat(f float64) string {
 	if math.IsNaN(f) || math.IsInf(f, 0) {
-		return quote(strconv.FormatFloat(f, 'g', -1, 64))
+		return identifier.SingleQuoted(strconv.FormatFloat(f, 'g', -1, 64))
 	}
 	fraction, exponent := math.Frexp(f)
 	sql, operator, shift := "CAST("+strconv.FormatInt(int64(math.Ldexp(fraction, 53)), 10)+" AS REAL)", " * ", exponent-53
@@ -112,5 +113,4 @@ func exactFloat(f float64) string {
 	return "(" + sql + ")"
 }
 
-func quote(s string) string { return "'" + strings.ReplaceAll(s, "'", "''") + "'" }
-func blob(s string) string  { return "x'" + hex.EncodeToString([]byte(s)) + "'" }
+func blob(s string) string { return "x'" + hex.EncodeToString([]byte(s)) + "'" }

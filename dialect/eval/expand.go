@@ -2,6 +2,7 @@ package eval
 
 import (
 	"iter"
+	"slices"
 
 	"tributary/dialect/function"
 	"tributary/dialect/pgerr"
@@ -99,4 +100,50 @@ func sideBySide(sets []set, width int) Sets {
 			}
 		}
 	}
+}
+
+func (s streamer) expand(r *tree.Rel) (rows.Reader, error) {
+	sets, err := CompileSets(r.Funcs, len(r.Columns), r.In().Output(), s.env)
+	if err != nil {
+		return nil, err
+	}
+	in, err := s.stream(r.In())
+	if err != nil {
+		return nil, err
+	}
+	next, stop := iter.Pull2(func(yield func([]rows.Row, error) bool) {
+		var out []rows.Row
+		for {
+			chunk, err := in.Next()
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, row := range chunk {
+				for added, err := range sets(row) {
+					if err != nil {
+						yield(out, err)
+						return
+					}
+					if out = append(out, slices.Concat(row, added)); len(out) == rows.ChunkSize {
+						if !yield(out, nil) {
+							return
+						}
+						out = nil
+					}
+				}
+			}
+			if !yield(out, nil) {
+				return
+			}
+			out = nil
+		}
+	})
+	return s.chunks(func() ([]rows.Row, error) {
+		chunk, err, _ := next()
+		return chunk, err
+	}, func() {
+		stop()
+		in.Close()
+	}), nil
 }

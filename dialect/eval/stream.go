@@ -3,8 +3,6 @@ package eval
 import (
 	"context"
 	"io"
-	"iter"
-	"math"
 	"slices"
 
 	"tributary/dialect/function"
@@ -200,92 +198,8 @@ func (s streamer) project(r *tree.Rel) (rows.Reader, error) {
 	})
 }
 
-func (s streamer) expand(r *tree.Rel) (rows.Reader, error) {
-	sets, err := CompileSets(r.Funcs, len(r.Columns), r.In().Output(), s.env)
-	if err != nil {
-		return nil, err
-	}
-	in, err := s.stream(r.In())
-	if err != nil {
-		return nil, err
-	}
-	next, stop := iter.Pull2(func(yield func([]rows.Row, error) bool) {
-		var out []rows.Row
-		for {
-			chunk, err := in.Next()
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			for _, row := range chunk {
-				for added, err := range sets(row) {
-					if err != nil {
-						yield(out, err)
-						return
-					}
-					if out = append(out, slices.Concat(row, added)); len(out) == rows.ChunkSize {
-						if !yield(out, nil) {
-							return
-						}
-						out = nil
-					}
-				}
-			}
-			if !yield(out, nil) {
-				return
-			}
-			out = nil
-		}
-	})
-	return s.chunks(func() ([]rows.Row, error) {
-		chunk, err, _ := next()
-		return chunk, err
-	}, func() {
-		stop()
-		in.Close()
-	}), nil
-}
-
 // The errors of a Limit whose bounds are negative.
 var (
 	ErrNegativeLimit  = pgerr.New(pgerr.InvalidRowCountInLimit, "LIMIT must not be negative")
 	ErrNegativeOffset = pgerr.New(pgerr.InvalidRowCountInOffset, "OFFSET must not be negative")
 )
-
-// Bounds computes the count and offset of a Limit, which read no column. No count is math.MaxInt64.
-func Bounds(r *tree.Rel, env *function.Env) (count, offset int64, err error) {
-	bound := func(e *tree.Expr, absent int64, negative error) (int64, error) {
-		if e == nil {
-			return absent, nil
-		}
-		switch v, err := Constant(e, env); {
-		case err != nil || v.IsNull():
-			return absent, err
-		case v.Int() < 0:
-			return 0, negative
-		default:
-			return v.Int(), nil
-		}
-	}
-	if offset, err = bound(r.Offset, 0, ErrNegativeOffset); err == nil {
-		count, err = bound(r.Count, math.MaxInt64, ErrNegativeLimit)
-	}
-	return count, offset, err
-}
-
-func (s streamer) limit(r *tree.Rel) (rows.Reader, error) {
-	count, offset, err := Bounds(r, s.env)
-	if err != nil || count == 0 {
-		return rows.Of(), err
-	}
-	return s.mapped(r.In(), func(chunk []rows.Row) ([]rows.Row, error) {
-		skipped := min(offset, int64(len(chunk)))
-		chunk = chunk[skipped:]
-		chunk = chunk[:min(count, int64(len(chunk)))]
-		offset, count = offset-skipped, count-int64(len(chunk))
-		if count == 0 {
-			return chunk, io.EOF
-		}
-		return chunk, nil
-	})
-}

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"tributary/internal/waittest"
 	"tributary/ledger"
 )
 
@@ -87,7 +88,7 @@ func TestReadyJoinsASeedThatStartedLater(t *testing.T) {
 		t.Error("a node whose peers are all away is not ready")
 	}
 	seed.start(seed.address)
-	eventually(t, "the node was ready", func() bool { return early.Ready(t.Context()) })
+	waittest.Until(t, patience, "the node was ready", func() bool { return early.Ready(t.Context()) })
 	if !early.has("d") {
 		t.Error("the node was ready before it had levelled")
 	}
@@ -189,7 +190,7 @@ func TestSecondNodeOfANameIsRefused(t *testing.T) {
 func TestYoungerNamesakeYieldsWhenNetworksMeet(t *testing.T) {
 	older, younger := newNode(t, "twin", quickPace).start(), newNode(t, "twin", quickPace).start()
 	bridge := newNode(t, "bridge", quickPace).start(older.address, younger.address)
-	eventually(t, "one was refused", func() bool { return len(younger.Refused()) > 0 })
+	waittest.Until(t, patience, "one was refused", func() bool { return len(younger.Refused()) > 0 })
 	younger.leave()
 	unite(t, older, bridge)
 	if len(older.Refused()) > 0 {
@@ -218,7 +219,7 @@ func TestNodeIsNotReadyBetweenAnAnswerAndLevelling(t *testing.T) {
 	frozen.crash()
 	occupy(t, frozen.address)
 	seed.create("d")
-	eventually(t, "the node was ready", func() bool { return early.Ready(t.Context()) })
+	waittest.Until(t, patience, "the node was ready", func() bool { return early.Ready(t.Context()) })
 	if !early.has("d") {
 		t.Error("the node was ready before it had levelled")
 	}

@@ -12,6 +12,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/internal/peer"
+	"tributary/internal/waittest"
 	"tributary/ledger"
 )
 
@@ -105,7 +106,7 @@ func TestFrozenMasterIsWaitedForOnce(t *testing.T) {
 	}
 	takeTurn.Handle(m.config.Server, m.answerTurn)
 	a.repair()
-	eventually(t, "the backlog was sealed", func() bool { return a.global(ledger.AnyType) })
+	waittest.Until(t, patience, "the backlog was sealed", func() bool { return a.global(ledger.AnyType) })
 }
 
 func TestFrozenPublisherLosesItsTurn(t *testing.T) {

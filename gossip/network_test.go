@@ -1,7 +1,6 @@
 package gossip
 
 import (
-	"context"
 	"flag"
 	"log/slog"
 	"net"
@@ -13,15 +12,19 @@ import (
 
 	"go.uber.org/goleak"
 
+	"tributary/gossip/gossiptest"
 	"tributary/internal/peer"
+	"tributary/internal/waittest"
 	"tributary/ledger"
 )
 
-// The last probe of a stopped node cannot be interrupted, and ends by itself.
+// patience bounds every wait.
+const patience = 30 * time.Second
+
 func TestMain(m *testing.M) {
 	// These tests wait more than they compute, so more may run at once than there are cores.
 	_ = flag.Set("test.parallel", "10")
-	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/hashicorp/memberlist.(*Memberlist).probeNode"))
+	goleak.VerifyTestMain(m, gossiptest.LastProbe)
 }
 
 const (
@@ -116,19 +119,6 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
-	defer cancel()
-	for !holds() {
-		select {
-		case <-ctx.Done():
-			t.Fatal("it never came to pass that " + what)
-		case <-time.After(5 * time.Millisecond):
-		}
-	}
-}
-
 // united reports whether the nodes have equal ledgers, in which each has its present address, and see just each other.
 func united(nodes ...*node) bool {
 	for _, n := range nodes {
@@ -148,5 +138,5 @@ func united(nodes ...*node) bool {
 
 func unite(t *testing.T, nodes ...*node) {
 	t.Helper()
-	eventually(t, "the nodes united", func() bool { return united(nodes...) })
+	waittest.Until(t, patience, "the nodes united", func() bool { return united(nodes...) })
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/memberlist"
+
+	"tributary/internal/waittest"
 )
 
 // fence holds the addresses to which a node can send nothing.
@@ -93,7 +95,7 @@ func TestHalvesFindEachOtherAfterALongSplit(t *testing.T) {
 	unite(t, a, b, c, d)
 
 	heal := split([]*node{a, b}, []*node{c, d})
-	eventually(t, "each half took the other for dead", func() bool {
+	waittest.Until(t, patience, "each half took the other for dead", func() bool {
 		return !a.Alive("c") && !a.Alive("d") && !b.Alive("c") && !b.Alive("d") &&
 			!c.Alive("a") && !c.Alive("b") && !d.Alive("a") && !d.Alive("b")
 	})
@@ -106,5 +108,5 @@ func TestHalvesFindEachOtherAfterALongSplit(t *testing.T) {
 	}
 	heal()
 	unite(t, a, b, c, d)
-	eventually(t, "both halves' policies were sealed", func() bool { return d.global("here") && d.global("there") })
+	waittest.Until(t, patience, "both halves' policies were sealed", func() bool { return d.global("here") && d.global("there") })
 }

@@ -6,6 +6,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/schema"
+	"tributary/internal/waittest"
 	"tributary/ledger"
 	"tributary/operator/store/sqlite"
 	"tributary/planner/plan"
@@ -150,14 +151,14 @@ func TestDroppedDatabaseIsRemoved(t *testing.T) {
 		}
 		fill()
 		change(ledger.DropDatabase(db))
-		s.eventually("the database is removed", func() bool { return !s.stored() })
+		waittest.Until(s.t, patience, "the database is removed", func() bool { return !s.stored() })
 
 		change(ledger.CreateDatabase(db))
 		fill()
 		s.stop()
 		change(ledger.DropDatabase(db), ledger.CreateDatabase(db))
 		s.start()
-		s.eventually("the database is removed after a restart", func() bool { return !s.stored() })
+		waittest.Until(s.t, patience, "the database is removed after a restart", func() bool { return !s.stored() })
 		fill()
 	})
 }

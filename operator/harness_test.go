@@ -37,6 +37,9 @@ import (
 	"tributary/planner/plan"
 )
 
+// patience bounds every wait.
+const patience = 20 * time.Second
+
 func TestMain(m *testing.M) {
 	code := pgtest.Main(m)
 	if err := goleak.Find(); err != nil && code == 0 {
@@ -144,15 +147,6 @@ func (s *site) view() *ledger.View { return s.caller.ledger.View() }
 func (s *site) publish(changes ...ledger.Change) {
 	s.t.Helper()
 	must(s.t, s.caller.ledger.Publish(changes...))
-}
-
-func (s *site) eventually(what string, holds func() bool) {
-	s.t.Helper()
-	for deadline := time.Now().Add(20 * time.Second); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			s.t.Fatalf("gave up waiting until %s", what)
-		}
-	}
 }
 
 // client is the least of a gateway that can take SQL to one operator.

@@ -5,6 +5,7 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
+	"tributary/internal/waittest"
 	"tributary/operator/remote"
 	"tributary/planner/plan"
 )
@@ -42,7 +43,7 @@ func TestAKeptStreamCarriesNothingOver(t *testing.T) {
 		}
 		s.stop()
 		s.start()
-		s.eventually("a read is answered", func() bool {
+		waittest.Until(s.t, patience, "a read is answered", func() bool {
 			got, err := s.readAlone("select n from t")
 			return err == nil && got == 3
 		})

@@ -10,6 +10,7 @@ import (
 
 	"tributary/internal/node"
 	"tributary/internal/node/nodetest"
+	"tributary/internal/waittest"
 )
 
 // reader is a connection that keeps its warnings.
@@ -143,10 +144,8 @@ func TestComputedTables(t *testing.T) {
 				t.Errorf("%s warned %q", sql, r.warnings)
 			}
 		}
-		for deadline := time.Now().Add(20 * time.Second); r.answer("select name from tributary.nodes where not alive") != "b"; time.Sleep(10 * time.Millisecond) {
-			if time.Now().After(deadline) {
-				t.Fatal("the node is still shown as alive")
-			}
-		}
+		waittest.Until(t, 20*time.Second, "the node is shown as dead", func() bool {
+			return r.answer("select name from tributary.nodes where not alive") == "b"
+		})
 	})
 }

@@ -18,6 +18,7 @@ import (
 	"tributary/internal/node"
 	"tributary/internal/node/nodetest"
 	"tributary/internal/pgtest"
+	"tributary/internal/waittest"
 	"tributary/ledger"
 )
 
@@ -128,22 +129,7 @@ func (n *network) connect(name string) client {
 	return client{n.t, pgtest.Connect(n.t, nodetest.URL(n.nodes[name], "postgres"))}
 }
 
-// try gives the last result, with spaces between rows and colons between columns.
-func (c client) try(sql string) (string, error) {
-	results, err := c.conn.Exec(c.t.Context(), sql).ReadAll()
-	if err != nil {
-		return "", err
-	}
-	var lines []string
-	for _, row := range results[len(results)-1].Rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = string(cell)
-		}
-		lines = append(lines, strings.Join(cells, ":"))
-	}
-	return strings.Join(lines, " "), nil
-}
+func (c client) try(sql string) (string, error) { return pgtest.LastResult(c.t.Context(), c.conn, sql) }
 
 func (c client) run(sql string) string {
 	c.t.Helper()
@@ -163,15 +149,13 @@ func (c client) expect(sql, want string) {
 
 func (c client) await(sql, want string) {
 	c.t.Helper()
-	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(20 * time.Millisecond) {
+	waittest.Succeeds(c.t, 20*time.Second, sql, func() error {
 		got, err := c.try(sql)
-		if err == nil && got == want {
-			return
+		if err == nil && got != want {
+			return fmt.Errorf("it gives %q, want %q", got, want)
 		}
-		if time.Now().After(deadline) {
-			c.t.Fatalf("%s gives %q and %v, want %q", sql, got, err, want)
-		}
-	}
+		return err
+	})
 }
 
 func (c client) fails(sql string, code pgerr.Code, mentions ...string) {

@@ -12,16 +12,11 @@ import (
 	"tributary/dialect/pgerr"
 	"tributary/internal/node"
 	"tributary/internal/node/nodetest"
+	"tributary/internal/waittest"
 )
 
-func await(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(2 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
+// patience bounds every wait.
+const patience = 30 * time.Second
 
 func TestActivityFollowsASession(t *testing.T) {
 	n := nodetest.Start(t, node.Config{Name: "lone"})
@@ -92,11 +87,11 @@ func TestStoppingAStatementStopsItsOperators(t *testing.T) {
 		for _, way := range ways {
 			victim, ended := connect(t, at), make(chan error, 1)
 			go func() { ended <- victim.conn.ExecParams(t.Context(), sql, nil, nil, nil, nil).Read().Err }()
-			await(t, "the operators run "+sql, func() bool { return operatorsAtWork() == busy })
+			waittest.Until(t, patience, "the operators run "+sql, func() bool { return operatorsAtWork() == busy })
 			if err := way.stop(victim); err != nil {
 				t.Fatal(err)
 			}
-			await(t, way.name+" stops "+sql, func() bool { return operatorsAtWork() == 0 })
+			waittest.Until(t, patience, way.name+" stops "+sql, func() bool { return operatorsAtWork() == 0 })
 			if err := <-ended; way.code != "" {
 				expectError(t, err, way.code)
 			}

@@ -26,22 +26,13 @@ func connect(t *testing.T, n *node.Node) client {
 	return client{t, pgtest.Connect(t, nodetest.URL(n, "postgres"))}
 }
 
-// run gives the last result, with spaces between rows and colons between columns.
 func (c client) run(sql string) string {
 	c.t.Helper()
-	results, err := c.conn.Exec(c.t.Context(), sql).ReadAll()
+	got, err := pgtest.LastResult(c.t.Context(), c.conn, sql)
 	if err != nil {
 		c.t.Fatalf("%s: %v", sql, err)
 	}
-	var lines []string
-	for _, row := range results[len(results)-1].Rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = string(cell)
-		}
-		lines = append(lines, strings.Join(cells, ":"))
-	}
-	return strings.Join(lines, " ")
+	return got
 }
 
 func (c client) expect(sql, want string) {

@@ -14,6 +14,7 @@ import (
 
 	"tributary/internal/node"
 	"tributary/internal/node/nodetest"
+	"tributary/internal/waittest"
 )
 
 func TestMain(m *testing.M) { nodetest.Main(m) }
@@ -87,9 +88,5 @@ func TestIntoANode(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(data, "watch", "postgres.watched.1.json"), []byte(`[{"n":1},{"n":2}]`), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for deadline := time.Now().Add(time.Minute); ask("SELECT sum(n)::text FROM watched") != "3"; time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("the watched file was not loaded")
-		}
-	}
+	waittest.Until(t, time.Minute, "the watched file is loaded", func() bool { return ask("SELECT sum(n)::text FROM watched") == "3" })
 }

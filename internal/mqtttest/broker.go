@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"tributary/internal/waittest"
 )
 
 const patience = 30 * time.Second
@@ -58,16 +60,13 @@ func (b *Broker) Start() {
 	process.Stderr = b.t.Output()
 	check(b.t, process.Start())
 	b.process = process
-	for deadline := time.Now().Add(patience); ; time.Sleep(5 * time.Millisecond) {
+	waittest.Succeeds(b.t, patience, "mosquitto listens", func() error {
 		socket, err := net.Dial("tcp", b.Address())
 		if err == nil {
 			check(b.t, socket.Close())
-			return
 		}
-		if time.Now().After(deadline) {
-			b.t.Fatalf("mosquitto does not listen: %v", err)
-		}
-	}
+		return err
+	})
 }
 
 // Stop lets the broker save its sessions and end.

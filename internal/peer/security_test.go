@@ -14,7 +14,11 @@ import (
 
 	"tributary/internal/ceiling"
 	"tributary/internal/secret"
+	"tributary/internal/waittest"
 )
+
+// patience bounds every wait.
+const patience = 30 * time.Second
 
 // holding is a node with the secrets, or with none.
 func holding(t testing.TB, secrets ...string) Security {
@@ -31,15 +35,6 @@ func poolWith(t testing.TB, s Security) *Pool {
 	p := s.NewPool()
 	t.Cleanup(p.Close)
 	return p
-}
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting for", what)
-		}
-	}
 }
 
 func TestANodeWithTheWrongSecretIsToldWhyAndReachesNothing(t *testing.T) {
@@ -60,7 +55,7 @@ func TestANodeWithTheWrongSecretIsToldWhyAndReachesNothing(t *testing.T) {
 		if !strings.Contains(err.Error(), want) || !strings.Contains(p.Mismatches()[s.Address()], want) {
 			t.Errorf("got %v and %v, want %q", err, p.Mismatches(), want)
 		}
-		eventually(t, "the refusal to be counted", func() bool { return s.Strangers() == 1 })
+		waittest.Until(t, patience, "the refusal to be counted", func() bool { return s.Strangers() == 1 })
 	}
 }
 
@@ -112,7 +107,7 @@ func TestGossipHearsOnlyMembers(t *testing.T) {
 			must(t, errors.Join(err, conn.Close()))
 		}
 	}
-	eventually(t, "both streams to be refused", func() bool { return port.Strangers() == 2 })
+	waittest.Until(t, patience, "both streams to be refused", func() bool { return port.Strangers() == 2 })
 
 	member := serveWith(t, holding(t, "a"), "127.0.0.1:0").Transport()
 	_, err := member.WriteTo([]byte("member"), port.Address())

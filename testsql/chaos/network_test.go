@@ -6,8 +6,10 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"tributary/internal/pgtest"
+	"tributary/internal/waittest"
 	"tributary/testsql/chaos/links"
 	"tributary/testsql/client"
 	"tributary/testsql/process"
@@ -139,14 +141,5 @@ func (n *network) awaitLevel() {
 // await repeats an attempt until it succeeds, and gives its last error if it never does.
 func (n *network) await(what string, attempt func() error) {
 	n.t.Helper()
-	var err error
-	defer func() {
-		if err != nil {
-			n.t.Log(err)
-		}
-	}()
-	process.Await(n.t, what, func() bool {
-		err = attempt()
-		return err == nil
-	})
+	waittest.Succeeds(n.t, time.Minute, what, attempt)
 }

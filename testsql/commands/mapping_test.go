@@ -15,22 +15,31 @@ import (
 // posts sends a payload to a topic, and checks the reply's status and that it holds part. The headers are names and values in turn.
 func (s *site) posts(topic, payload string, status int, part string, headers ...string) {
 	s.t.Helper()
+	if got, reply := s.post(topic, payload, headers...); got != status || !strings.Contains(reply, part) {
+		s.t.Errorf("%.100q to %.60q\ngives %d %s\nwant %d with %s", payload, topic, got, reply, status, part)
+	}
+}
+
+// post gives a status of 0, and the error as the reply, if the exchange fails.
+func (s *site) post(topic, payload string, headers ...string) (status int, reply string) {
 	r, err := http.NewRequestWithContext(s.t.Context(), http.MethodPost, "http://"+s.HTTP, strings.NewReader(payload))
 	if err != nil {
-		s.t.Fatal(err)
+		return 0, err.Error()
 	}
 	r.Close, r.Header = true, http.Header{"Command": {"data"}, "Topic": {topic}}
 	for i := 0; i < len(headers); i += 2 {
 		r.Header.Set(headers[i], headers[i+1])
 	}
-	reply, err := http.DefaultClient.Do(r)
+	response, err := http.DefaultClient.Do(r)
 	if err != nil {
-		s.t.Fatal(err)
+		return 0, err.Error()
 	}
-	defer reply.Body.Close()
-	if text, err := io.ReadAll(reply.Body); err != nil || reply.StatusCode != status || !strings.Contains(string(text), part) {
-		s.t.Errorf("%.100q\ngives %d %s %v\nwant %d with %s", payload, reply.StatusCode, text, err, status, part)
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	if err != nil {
+		return 0, err.Error()
 	}
+	return response.StatusCode, string(text)
 }
 
 func TestPostedDataGoesThroughAMappingPolicy(t *testing.T) {

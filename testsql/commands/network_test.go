@@ -1,7 +1,8 @@
-// Package commands tests the command language on running nodes.
+// Package commands tests the command language, and the doors that commands open, on running nodes.
 package commands
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -11,21 +12,25 @@ import (
 	"tributary/internal/node"
 	"tributary/internal/node/nodetest"
 	"tributary/internal/pgtest"
+	"tributary/internal/waittest"
 	"tributary/ledger"
 	"tributary/testsql/client"
 )
 
 func TestMain(m *testing.M) { nodetest.Main(pgtest.Suite{M: m}) }
 
+// patience bounds every wait.
+const patience = 30 * time.Second
+
 // site is a node with an administrator's connection to its database postgres.
 type site struct {
 	*node.Node
 	*client.Conn
-	t      *testing.T
+	t      testing.TB
 	config node.Config
 }
 
-func startSite(t *testing.T, config node.Config) *site {
+func startSite(t testing.TB, config node.Config) *site {
 	t.Helper()
 	if config.Data == "" {
 		config.Data = t.TempDir()
@@ -83,15 +88,15 @@ func (s *site) eventuallyHolds(text, part string) {
 
 func (s *site) until(text string, holds func(lines []string) bool) {
 	s.t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(10 * time.Millisecond) {
-		answer := s.Simple(text)
-		if answer.Err == nil && holds(answer.Lines(true)) {
-			return
+	waittest.Succeeds(s.t, patience, text, func() error {
+		switch answer := s.Simple(text); {
+		case answer.Err != nil:
+			return answer.Err
+		case !holds(answer.Lines(true)):
+			return fmt.Errorf("it gives %q", answer.Lines(true))
 		}
-		if time.Now().After(deadline) {
-			s.t.Fatalf("%s\nstill gives %q, %v", text, answer.Lines(true), answer.Err)
-		}
-	}
+		return nil
+	})
 }
 
 // refuses checks an error's code, and that its message, detail and hint hold the parts between them.
@@ -127,4 +132,16 @@ func startPlantWith(t *testing.T, first node.Config) plant {
 		operator2: startSite(t, node.Config{Name: "operator2", Cluster: "plant_b", Roles: operator, Join: join}),
 		query:     startSite(t, node.Config{Name: "query", Roles: []ledger.Role{ledger.Query}, Join: join}),
 	}
+}
+
+// region is two operators, in the clusters east and west, and a query node.
+type region struct{ east, west, query *site }
+
+func startRegion(t testing.TB) region {
+	t.Helper()
+	query := startSite(t, node.Config{Name: "query", Roles: []ledger.Role{ledger.Query}})
+	operator := func(name string) *site {
+		return startSite(t, node.Config{Name: name, Cluster: name, Roles: []ledger.Role{ledger.Operator}, Join: []string{query.Peer}})
+	}
+	return region{operator("east"), operator("west"), query}
 }

@@ -3,9 +3,9 @@ package commands
 import (
 	"strings"
 	"testing"
-	"time"
 
 	"tributary/internal/node"
+	"tributary/internal/waittest"
 	"tributary/ledger"
 	"tributary/operator/columnar"
 	"tributary/testsql/client"
@@ -46,9 +46,5 @@ func (s *site) gives(text, want string, columns ...int) {
 
 func (s *site) await(what string, holds func() bool) {
 	s.t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			s.t.Fatalf("waited in vain for %s", what)
-		}
-	}
+	waittest.Until(s.t, patience, what, holds)
 }

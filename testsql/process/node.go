@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"tributary/internal/waittest"
 )
 
 // patience bounds every wait for a node.
@@ -127,9 +129,5 @@ func (n *Node) signal(signal syscall.Signal) {
 // Await fails the test unless the condition comes to hold.
 func Await(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting for %s", what)
-		}
-	}
+	waittest.Until(t, patience, what, holds)
 }

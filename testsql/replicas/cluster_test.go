@@ -2,6 +2,7 @@ package replicas
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"tributary/internal/node"
 	"tributary/internal/node/nodetest"
 	"tributary/internal/pgtest"
+	"tributary/internal/waittest"
 	"tributary/ledger"
 	"tributary/testsql/client"
 	"tributary/testsql/network"
@@ -136,15 +138,12 @@ func gives(t *testing.T, conn *client.Conn, query, want string) {
 
 func eventually(t *testing.T, what string, holds func() (seen string, ok bool)) {
 	t.Helper()
-	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(10 * time.Millisecond) {
-		seen, ok := holds()
-		if ok {
-			return
+	waittest.Succeeds(t, 20*time.Second, what, func() error {
+		if seen, ok := holds(); !ok {
+			return errors.New(cmp.Or(seen, "it never did"))
 		}
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s: %s", what, cmp.Or(seen, "it never did"))
-		}
-	}
+		return nil
+	})
 }
 
 // link reads columns of tributary.replication for how peer stands to a node.

@@ -14,6 +14,7 @@ import (
 	"tributary/dialect/rows"
 	"tributary/dialect/tree"
 	"tributary/dialect/types"
+	"tributary/internal/waittest"
 	"tributary/operator/store"
 	"tributary/operator/store/sqlite"
 	"tributary/operator/store/storetest"
@@ -70,13 +71,9 @@ func TestTheLogIsCopiedToTheFile(t *testing.T) {
 	storetest.Must(t, s.Write(t.Context(), func(w store.Writer) error { return w.CreateTable(table) }))
 	const size = 33 << 20
 	storetest.Must(t, insert(t, s, table, []rows.Row{{types.NewStr(strings.Repeat("x", size)), types.NewInt(1)}}))
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
+	waittest.Until(t, time.Minute, "the row is in the file", func() bool {
 		info, err := os.Stat(folder.Path("d"))
-		if storetest.Must(t, err); info.Size() > size {
-			return
-		}
-		if time.Now().After(deadline) {
-			t.Fatalf("the file has only %d bytes", info.Size())
-		}
-	}
+		storetest.Must(t, err)
+		return info.Size() > size
+	})
 }

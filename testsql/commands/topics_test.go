@@ -1,8 +1,8 @@
-package namespace
+package commands
 
 import (
+	"encoding/base64"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 	"sync"
@@ -26,29 +26,6 @@ func dynamic(b *mqtttest.Broker, filter, more string) string {
 
 func valuesOf(path uns.Path) string {
 	return "select value, pg_typeof(value) from " + uns.TableName(path) + " order by timestamp, row_id"
-}
-
-// posts sends a payload to a topic, as the user in login if there is one, and checks the status and a part of the reply.
-func (s *site) posts(topic, payload string, status int, part string, login ...string) {
-	s.t.Helper()
-	if got, reply := s.post(topic, payload, login...); got != status || !strings.Contains(reply, part) {
-		s.t.Errorf("%.60q to %.60q\ngives %d %s\nwant %d with %s", payload, topic, got, reply, status, part)
-	}
-}
-
-func (s *site) post(topic, payload string, login ...string) (status int, reply string) {
-	r, _ := http.NewRequestWithContext(s.t.Context(), http.MethodPost, "http://"+s.HTTP, strings.NewReader(payload))
-	r.Close, r.Header = true, http.Header{"Command": {"data"}, "Topic": {topic}}
-	if login != nil {
-		r.SetBasicAuth(login[0], login[1])
-	}
-	response, err := http.DefaultClient.Do(r)
-	if err != nil {
-		return 0, err.Error()
-	}
-	defer response.Body.Close()
-	text, _ := io.ReadAll(response.Body)
-	return response.StatusCode, string(text)
 }
 
 func (s *site) wantsTables(count string) {
@@ -187,12 +164,12 @@ func TestPostingToANewTopicTakesCreate(t *testing.T) {
 	s.Must("create user feeder password 'f'")
 	s.Must("grant create on database postgres to maker")
 	for _, payload := range []string{"1", "\x00"} {
-		s.posts("r/t", payload, http.StatusForbidden, "permission denied", "feeder", "f")
+		s.posts("r/t", payload, http.StatusForbidden, "permission denied", "Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte("feeder:f")))
 	}
 	s.wants("select path from tributary.uns union all select error from tributary.rejected_rows")
 	s.posts("r/t", "1", http.StatusOK, `"stored":1`, "maker", "m")
 	s.wants(tiedPaths, "r/t")
-	s.posts("r/t", "1", http.StatusForbidden, "permission denied", "feeder", "f")
+	s.posts("r/t", "1", http.StatusForbidden, "permission denied", "Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte("feeder:f")))
 	s.Must("grant insert on " + uns.TableName("r/t") + " to feeder")
 	s.Must("drop uns r")
 	s.posts("r/t", "2", http.StatusOK, `"stored":1`, "feeder", "f")
@@ -217,7 +194,7 @@ func TestSpooledRowsGetTheirNodeWhenTheyArrive(t *testing.T) {
 
 func TestSitesThatHearOneTopicShareItsNodeAndTable(t *testing.T) {
 	t.Parallel()
-	p := startPlant(t)
+	p := startRegion(t)
 	// Names that differ only at their start, heard in opposite orders.
 	long := "/" + strings.Repeat("w", 80)
 	var posting sync.WaitGroup
@@ -238,7 +215,7 @@ func TestSitesThatHearOneTopicShareItsNodeAndTable(t *testing.T) {
 // first when they are new and then when they are known. Run it with -benchtime 1x.
 func BenchmarkTopics(b *testing.B) {
 	const topics = 1000
-	broker, p := mqtttest.Start(b), startPlant(b)
+	broker, p := mqtttest.Start(b), startRegion(b)
 	p.east.Must(dynamic(broker, "acme/#", ""))
 	var took [2]time.Duration
 	for round := range took {

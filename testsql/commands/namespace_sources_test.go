@@ -1,4 +1,4 @@
-package namespace
+package commands
 
 import (
 	"encoding/json"
@@ -54,7 +54,7 @@ func (s *site) agent(tool string, arguments map[string]string) string {
 
 func TestOneQueryAveragesABranchThatFourSourcesBuilt(t *testing.T) {
 	t.Parallel()
-	server, eastBroker, westBroker, p := opcuatest.Start(t), mqtttest.Start(t), mqtttest.Start(t), startPlant(t)
+	server, eastBroker, westBroker, p := opcuatest.Start(t), mqtttest.Start(t), mqtttest.Start(t), startRegion(t)
 	pg := reference{client.Connect(t, pgtest.Shared(t).URL("postgres"))}
 	pg.Must("create temporary table readings (path text, value float8)")
 

@@ -15,6 +15,7 @@ import (
 	"tributary/gateway/access"
 	"tributary/gateway/login"
 	"tributary/internal/certificate"
+	"tributary/internal/peek"
 )
 
 func TestOnlyHealthNeedsNoPassword(t *testing.T) {
@@ -80,7 +81,7 @@ func TestOnePortServesHTTPAndHTTPS(t *testing.T) {
 	}
 	// Neither a silent client nor one that stalls in its handshake holds up others, or the close.
 	dial()
-	fmt.Fprintf(dial(), "%c", tlsHandshake)
+	fmt.Fprintf(dial(), "%c", peek.TLS)
 	trusting.ServerName = "127.0.0.1"
 	for _, fails := range []bool{false, true} {
 		for _, conn := range []net.Conn{dial(), tls.Client(dial(), trusting)} {

@@ -111,7 +111,7 @@ func TestLargeBranchIsDroppedInSteps(t *testing.T) {
 		t.Fatal(err)
 	}
 	reply, err := rows.Collect(reader)
-	if err != nil || reply[0][1].Int() != 10_011 || d.publications != 2 || d.view.Namespace().Len() != 1 {
-		t.Errorf("got %v, %v after %d publications, and %d nodes are left", reply, err, d.publications, d.view.Namespace().Len())
+	if err != nil || reply[0][1].Int() != 10_011 || d.publications != 2 || len(d.view.Namespace().Branch(uns.Root, uns.MaxDepth)) != 1 {
+		t.Errorf("got %v, %v after %d publications, and %d nodes are left", reply, err, d.publications, len(d.view.Namespace().Branch(uns.Root, uns.MaxDepth)))
 	}
 }

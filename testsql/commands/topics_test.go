@@ -28,6 +28,10 @@ func valuesOf(path uns.Path) string {
 	return "select value, pg_typeof(value) from " + uns.TableName(path) + " order by timestamp, row_id"
 }
 
+func loginHeader(user, password string) []string {
+	return []string{"Authorization", "Basic " + base64.StdEncoding.EncodeToString([]byte(user+":"+password))}
+}
+
 func (s *site) wantsTables(count string) {
 	s.t.Helper()
 	if cells := s.Must("get msg client").Rows[0]; cells[len(cells)-1] != count {
@@ -164,15 +168,15 @@ func TestPostingToANewTopicTakesCreate(t *testing.T) {
 	s.Must("create user feeder password 'f'")
 	s.Must("grant create on database postgres to maker")
 	for _, payload := range []string{"1", "\x00"} {
-		s.posts("r/t", payload, http.StatusForbidden, "permission denied", "Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte("feeder:f")))
+		s.posts("r/t", payload, http.StatusForbidden, "permission denied", loginHeader("feeder", "f")...)
 	}
 	s.wants("select path from tributary.uns union all select error from tributary.rejected_rows")
-	s.posts("r/t", "1", http.StatusOK, `"stored":1`, "maker", "m")
+	s.posts("r/t", "1", http.StatusOK, `"stored":1`, loginHeader("maker", "m")...)
 	s.wants(tiedPaths, "r/t")
-	s.posts("r/t", "1", http.StatusForbidden, "permission denied", "Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte("feeder:f")))
+	s.posts("r/t", "1", http.StatusForbidden, "permission denied", loginHeader("feeder", "f")...)
 	s.Must("grant insert on " + uns.TableName("r/t") + " to feeder")
 	s.Must("drop uns r")
-	s.posts("r/t", "2", http.StatusOK, `"stored":1`, "feeder", "f")
+	s.posts("r/t", "2", http.StatusOK, `"stored":1`, loginHeader("feeder", "f")...)
 	s.wants(tiedPaths)
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 )
 
+// Walking the repository also keeps go test from reusing this package's result after the program, which it does not import, has changed.
 func TestLinksResolve(t *testing.T) {
 	for _, link := range brokenLinks(t, os.DirFS(root)) {
 		t.Error(link, "leads nowhere")

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"maps"
 	"strings"
 
 	"tributary/dialect/pgerr"
@@ -178,9 +179,7 @@ func (a *Args) Command(text string) Call {
 		a.Fail(err)
 		return Call{}
 	}
-	for name, value := range call.Variables {
-		a.variables[name] = value
-	}
+	maps.Copy(a.variables, call.Variables)
 	return *call
 }
 

@@ -2,6 +2,7 @@ package lookup
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -38,9 +39,9 @@ func columnsOf(pieces []piece) []column {
 
 // name is the path's last key.
 func (p path) name() string {
-	for i := len(p) - 1; i >= 0; i-- {
-		if !p[i].every && (p[i].position < 0 || i == 0) {
-			return p[i].key
+	for i, s := range slices.Backward(p) {
+		if !s.every && (s.position < 0 || i == 0) {
+			return s.key
 		}
 	}
 	if len(p) == 0 {

@@ -10,7 +10,6 @@ import (
 
 	"tributary/dialect/pgerr"
 	"tributary/internal/node/nodetest"
-	"tributary/testsql/client"
 )
 
 const onNetwork = "run client () sql postgres "
@@ -25,7 +24,7 @@ func startReadings(t *testing.T) plant {
 }
 
 // answers is wants that also checks the names of the columns.
-func (s *site) answers(text, names string, lines ...string) client.Answer {
+func (s *site) answers(text, names string, lines ...string) {
 	s.t.Helper()
 	a := s.Must(text)
 	var got []string
@@ -35,7 +34,6 @@ func (s *site) answers(text, names string, lines ...string) client.Answer {
 	if strings.Join(got, " | ") != names || !slices.Equal(a.Lines(true), lines) {
 		s.t.Errorf("%s\ngives %q %q\n want %q %q", text, got, a.Lines(true), names, lines)
 	}
-	return a
 }
 
 func TestSQLCommand(t *testing.T) {

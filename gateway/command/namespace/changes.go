@@ -14,7 +14,7 @@ import (
 	"tributary/planner/bind"
 )
 
-// dropsAtOnce keeps each step of a drop well within ledger.MaxPublishBytes.
+// dropsAtOnce keeps each step of a drop well within what the ledger publishes at once.
 const dropsAtOnce = 10_000
 
 func (f family) readCreate(a *command.Args) command.Call {

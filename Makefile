@@ -87,7 +87,7 @@ limits:
 	$(GO) test ./testsql/limits -v -count 1 -timeout 0 -skip Soak -slow
 
 bench:
-	$(GO) test ./testsql/bench -run '^$$' -bench 'Spread|Put|Failover|Lag|Network|Namespace|Readings' -benchtime 1x -timeout 0 $(BENCHFLAGS)
+	$(GO) test ./testsql/bench -run '^$$' -bench 'Spread|Put|Failover|Lag|Network|Namespace|Readings|Idle' -benchtime 1x -timeout 0 $(BENCHFLAGS)
 
 race:
 	$(TEST) -race -timeout 5m $(CONCURRENT)

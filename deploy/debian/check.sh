@@ -20,6 +20,7 @@ fi
 work=$(mktemp -d) node=
 clean_up() {
   set +e
+  trap - ERR
   [[ -z $node ]] || stop
   dpkg --purge tributary &>/dev/null
   userdel tributary 2>/dev/null
@@ -70,13 +71,14 @@ echo "== upgrade"
 if has_systemd; then before=$(systemctl show -P MainPID tributary); else stop; fi
 dpkg --install "$work"/2/*.deb
 [[ $(stat -c '%U:%G %a' $settings) == "root:tributary 640" ]]
-if has_systemd; then [[ $(systemctl show -P MainPID tributary) != "$before" ]] && healthy; else start; fi
+if has_systemd; then [[ $(systemctl show -P MainPID tributary) != "$before" ]]; else start; fi
+healthy
 [[ $(sql "select sum(n) from kept") == *40002* ]]
 
 echo "== remove and purge"
 has_systemd || stop
 dpkg --remove tributary
-[[ -e $settings && ! -e /usr/bin/tributary && -z $(pgrep -u tributary) ]]
+[[ -e $settings && ! -e /usr/bin/tributary && -z $(pgrep -u tributary || true) ]]
 dpkg --purge tributary
 [[ ! -e /etc/tributary && -e $state/data/ledger.db ]]
 

@@ -19,7 +19,6 @@ build:
 	$(GO) build -ldflags '$(STAMP)' -o bin/tributary ./cmd/tributary
 
 DIST ?= dist
-DISTFLAGS ?= -trimpath
 
 # The stripped program, which the packages and the image hold.
 .PHONY: bin/release/tributary

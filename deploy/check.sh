@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 compose=(docker compose)
-command -v docker >/dev/null || compose=(docker-compose)
+docker compose version &>/dev/null || compose=(docker-compose)
 for tool in git zsh fish script kubectl "${compose[0]}"; do
   command -v "$tool" >/dev/null || { echo "Install $tool." >&2 && exit 1; }
 done

@@ -51,7 +51,7 @@ export async function readingsView(reader, path, range) {
     reader.read(`select distinct on (path) path, timestamp, value, text_value from uns($1)
       where timestamp is not null order by path, timestamp desc`, [path]),
   ]);
-  if (!latest.length) return empty('No readings yet', 'This node is tied to a table, but no row of it has a reading with a time.');
+  if (!latest.length) return !reader.notices.length && empty('No readings yet', 'This node is tied to a table, but no row of it has a reading with a time.');
   const width = widthFor(span[1] - span[0]);
   const from = Math.floor(span[0] / width) * width;
   const shown = latest.slice(0, mostLines);

@@ -3,7 +3,8 @@ import {Reader} from './api.js';
 import {el, fill} from './dom.js';
 import {failure} from './messages.js';
 
-const pageSize = 500;
+const usualPageSize = 200;
+const seekingPageSize = 2000;
 
 export class Tree {
   element = el('ul.tree', {role: 'tree', 'aria-label': 'Namespace', onclick: e => this.#click(e), onkeydown: e => this.#key(e)});
@@ -24,7 +25,7 @@ export class Tree {
     for (const name of path.split('/')) {
       const branch = await this.#open(parent);
       parent = parent ? `${parent}/${name}` : name;
-      while (name && branch.more && !branch.failed && !this.#items.has(parent)) await this.#extend(branch);
+      while (name && branch.more && !branch.failed && !this.#items.has(parent)) await this.#extend(branch, seekingPageSize);
       if (!this.#items.has(parent)) return;
     }
     const item = this.#items.get(path);
@@ -42,11 +43,11 @@ export class Tree {
     return branch;
   }
 
-  #extend(branch) {
-    return branch.loading ??= this.#readPage(branch).finally(() => branch.loading = null);
+  #extend(branch, pageSize = usualPageSize) {
+    return branch.loading ??= this.#readPage(branch, pageSize).finally(() => branch.loading = null);
   }
 
-  async #readPage(branch) {
+  async #readPage(branch, pageSize) {
     branch.list.setAttribute('aria-busy', 'true');
     let added;
     try {

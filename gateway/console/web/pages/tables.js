@@ -22,15 +22,16 @@ async function allTables(reader) {
 
 async function rowsByCluster(reader, database, table) {
   const {records} = await reader.read(`select _cluster as cluster, count(*) as n from public.${quoteName(table)} group by 1 order by 1`, [], database);
-  if (!records.length) return empty('No rows');
-  return [grid('Rows', [field('Cluster', 'cluster'), figure('Rows', 'n', count)], records), el('p.caption', `${counted(sum(records.map(r => r.n)), 'row')} in all`)];
+  const partial = reader.notices.length > 0;
+  if (!records.length) return empty(partial ? 'No rows could be counted' : 'No rows');
+  return [grid('Rows', [field('Cluster', 'cluster'), figure('Rows', 'n', count)], records), el('p.caption', `${counted(sum(records.map(r => r.n)), 'row')} ${partial ? 'in these' : 'in all'}`)];
 }
 
 async function partitions(reader, database, table) {
   // The view is silent about a table that the user may not read, and this fails with the reason.
   await reader.read(`select from public.${quoteName(table)} where false`, [], database);
   const result = await reader.read('select * from tributary.partitions where database = $1 and table_name = $2 order by starts desc, cluster', [database, table]);
-  if (!result.records.length) return empty('No partitions yet', 'One is made when its first row arrives.');
+  if (!result.records.length) return !reader.notices.length && empty('No partitions yet', 'One is made when its first row arrives.');
   return [cutNote(result), grid('Partitions', [
     field('From', 'starts'), field('Until', 'ends'), field('Cluster', 'cluster'), field('Name', 'name'),
     {title: 'State', cell: p => badge(p.state === 'active' ? 'good' : 'plain', p.state)}, figure('Rows', 'rows', count), figure('Size', 'bytes', bytes),

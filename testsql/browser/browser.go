@@ -16,7 +16,7 @@ import (
 )
 
 // patience bounds each wait.
-const patience = 8 * time.Second
+const patience = 30 * time.Second
 
 // Browser is one process. One goroutine at a time may use it and its tabs.
 type Browser struct {

@@ -7,7 +7,12 @@ const dark = matchMedia('(prefers-color-scheme: dark)');
 const font = '12px system-ui, sans-serif';
 const colours = 6;
 const colour = name => () => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
-const spell = n => n.toLocaleString('en-US', {maximumSignificantDigits: 7, notation: n && (Math.abs(n) >= 1e12 || Math.abs(n) < 1e-5) ? 'scientific' : 'standard'});
+
+// spell keeps so many significant digits, and never rounds a whole part away.
+function spell(n, digits) {
+  if (n && (Math.abs(n) >= 1e15 || Math.abs(n) < 1e-6)) return Number(n.toPrecision(digits)).toExponential();
+  return n.toLocaleString('en-US', {maximumSignificantDigits: digits, maximumFractionDigits: 2, roundingPriority: 'morePrecision'});
+}
 
 // Each row is uPlot's: the least step in seconds, a tick's format, what to add when the year, month, day, hour, minute or second changes, and 1 for "add".
 const day = '\n{MMM} {D}';
@@ -23,7 +28,7 @@ const timeTicks = [
 function axes() {
   const common = {font, stroke: colour('muted'), grid: {stroke: colour('line'), width: 1}, ticks: {show: false}};
   const size = (_, labels) => 16 + 7 * Math.max(4, ...(labels ?? []).map(label => label.length));
-  return [{...common, space: 80, size: 42, values: timeTicks}, {...common, size, values: (_, ticks) => ticks.map(spell)}];
+  return [{...common, space: 80, size: 42, values: timeTicks}, {...common, size, values: (_, ticks) => ticks.map(tick => spell(tick, 14))}];
 }
 
 function seriesOf({label, faint}, i) {
@@ -31,7 +36,7 @@ function seriesOf({label, faint}, i) {
   // A point between two gaps has no line to show it.
   const alone = (plot, series) => plot.data[series].flatMap((v, at, all) => v != null && all[at - 1] == null && all[at + 1] == null ? [at] : []);
   return {
-    label, stroke, width: faint ? 0 : 1.5, dash: i < colours ? [] : [8, 5], value: (_, v) => v == null ? '–' : spell(v),
+    label, stroke, width: faint ? 0 : 1.5, dash: i < colours ? [] : [8, 5], value: (_, v) => v == null ? '–' : spell(v, 7),
     points: faint ? {show: false} : {fill: stroke, size: 4, filter: (plot, series, roomy, gaps) => roomy || !gaps?.length ? null : alone(plot, series)},
   };
 }

@@ -54,7 +54,7 @@ async function draw(reader) {
     figures([
       ['Clusters reachable', `${[...clusters.values()].filter(members => members.some(isUp)).length} of ${clusters.size}`],
       ['Nodes up', `${nodes.filter(isUp).length} of ${nodes.length}`],
-      ['Longest replication lag', !links.length ? '–' : lags.length < links.length ? 'unknown' : worst ? duration(worst) : 'none'],
+      ['Longest replication lag', !links.length ? el('span.muted', 'no replicas') : lags.length < links.length ? 'unknown' : worst ? duration(worst) : 'none'],
     ]),
     !clusters.size && empty('No cluster yet', 'Data is kept by operators. Start a node with that role, and join it to this one.'),
     [...clusters].map(([cluster, members]) => clusterCard(cluster, members, links)),

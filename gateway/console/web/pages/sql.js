@@ -57,7 +57,7 @@ class Editor {
 
   #edited() {
     draft.text = this.text.value;
-    this.text.rows = Math.min(Math.max(draft.text.split('\n').length + 1, 6), 20);
+    this.text.rows = Math.min(Math.max(draft.text.split('\n').length + 1, 4), 20);
   }
 
   #key(event) {

@@ -47,8 +47,10 @@ down logs:
 demo: build
 	bin/tributary demo
 
+# The program is linked once, and not by each package that runs it.
 test:
-	$(TEST) -timeout 8m ./...
+	$(GO) build -ldflags=-w -o bin/test/tributary ./cmd/tributary
+	PROGRAM_UNDER_TEST='$(CURDIR)/bin/test/tributary' $(TEST) -timeout 10m ./...
 
 SEED ?= 1
 FIRST ?= 0

@@ -1,5 +1,5 @@
 // Package process runs nodes as real processes on loopback, for tests that kill, freeze and restart them.
-// A test binary builds the program once; call Main from TestMain so that it is removed.
+// Unless PROGRAM_UNDER_TEST names the program, a test binary builds it once; call Main from TestMain so that it is removed.
 package process
 
 import (
@@ -20,6 +20,11 @@ var programFolder string
 
 // program builds tributary and gives its path.
 var program = sync.OnceValues(func() (path string, err error) {
+	if path = os.Getenv("PROGRAM_UNDER_TEST"); path != "" {
+		// Looking at the file also makes go test's cached results depend on it.
+		_, err = os.Stat(path)
+		return path, err
+	}
 	if programFolder, err = os.MkdirTemp("", "tributary-program"); err != nil {
 		return "", err
 	}

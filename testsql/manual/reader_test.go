@@ -1,6 +1,7 @@
 package manual
 
 import (
+	"fmt"
 	"net"
 	"os"
 	"os/exec"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"tributary/internal/pgtest"
+	"tributary/internal/waittest"
 	"tributary/testsql/process"
 )
 
@@ -43,14 +45,16 @@ func follow(t *testing.T, path string, programs ...string) {
 	r := newReader(t, programs)
 	for _, s := range steps {
 		typed, want := r.exchangePorts(s.typed), r.exchangePorts(s.printed)
-		got := r.take(s, typed)
-		for deadline := time.Now().Add(patience); s.manner == "eventually" && !shows(want, got) && time.Now().Before(deadline); {
-			time.Sleep(50 * time.Millisecond)
-			got = r.take(s, typed)
+		var limit time.Duration
+		if s.manner == "eventually" {
+			limit = patience
 		}
-		if !shows(want, got) {
-			t.Fatalf("%s:%d:\n%s\nprints\n%s\nand the page shows\n%s", path, s.line, typed, got, want)
-		}
+		waittest.Succeeds(t, limit, fmt.Sprintf("%s:%d", path, s.line), func() error {
+			if got := r.take(s, typed); !shows(want, got) {
+				return fmt.Errorf("\n%s\nprints\n%s\nand the page shows\n%s", typed, got, want)
+			}
+			return nil
+		})
 	}
 }
 

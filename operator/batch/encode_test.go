@@ -1,7 +1,9 @@
 package batch
 
 import (
+	"encoding/binary"
 	"errors"
+	"hash/crc32"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -145,5 +147,15 @@ func TestSet(t *testing.T) {
 	part.Add(512)
 	if got := slices.Concat(slices.Collect(s.Chunks(3))...); !slices.Equal(got, want) || s.Len() != 7 || !part.Within(&s) || s.Within(&part) {
 		t.Fatalf("got %v, counted as %d", got, s.Len())
+	}
+}
+
+func TestAPartOfANewerFormatIsRefused(t *testing.T) {
+	part := encoded(t, sampleSteps("text"))[0]
+	part = part[:len(part)-crc32.Size]
+	part[0]++
+	_, err := ReadHead(binary.LittleEndian.AppendUint32(part, crc32.Checksum(part, castagnoli)))
+	if !pgerr.Is(err, pgerr.FeatureNotSupported) || !strings.Contains(err.Error(), "format 2, from a newer Tributary") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -21,6 +21,7 @@ func (g *Gossip) createList() (err error) {
 	c.Transport = cmp.Or[memberlist.Transport](g.config.transport, g.config.Server.Transport())
 	c.Delegate, c.Events = delegate{g}, delegate{g}
 	c.Logger = slog.NewLogLogger(g.config.Log.Handler(), slog.LevelDebug)
+	c.EnableCompression = false // it takes new tables of some 100 kB for each tiny packet
 	pace := g.config.Pace
 	c.ProbeInterval, c.ProbeTimeout, c.GossipInterval = pace, pace/2, pace/10
 	c.PushPullInterval, c.GossipToTheDeadTime = 30*pace, deadPaces*pace

@@ -109,6 +109,18 @@ func (o *Operator) Serve(server *peer.Server) {
 // Running reports whether the operator has yet to be closed.
 func (o *Operator) Running() bool { return o.running.Err() == nil }
 
+// ForgetDirectories frees what the databases know of where keys lie in their columnar copies.
+func (o *Operator) ForgetDirectories(ctx context.Context) {
+	for _, name := range o.databases.names() {
+		_ = o.databases.inTurn(ctx, name, func(s *slot) error { // it fails only as the node stops
+			if s.handle != nil && s.handle.copies != nil {
+				s.handle.copies.ForgetDirectories()
+			}
+			return nil
+		})
+	}
+}
+
 // Close ends the conversations, waits for the commits that have begun, and closes the databases.
 func (o *Operator) Close() error {
 	o.stop(o.config.stopping())

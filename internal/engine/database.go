@@ -153,9 +153,8 @@ func (d *database) close() {
 
 // trim frees what is no longer needed.
 func (d *database) trim() {
-	for len(d.idle) > mostIdleConnections || d.closed && len(d.idle) > 0 {
-		duck.Disconnect(&d.idle[0].handle)
-		d.idle = d.idle[1:]
+	if d.keepIdle(mostIdleConnections); d.closed {
+		d.keepIdle(0)
 	}
 	if d.closed && d.busy == 0 {
 		duck.Close(&d.handle)
@@ -165,3 +164,10 @@ func (d *database) trim() {
 
 // DuckDBVersion is that of the library that is linked in. Asking does not start it.
 func DuckDBVersion() string { return duck.LibraryVersion() }
+
+func (d *database) keepIdle(most int) {
+	for len(d.idle) > most {
+		duck.Disconnect(&d.idle[0].handle)
+		d.idle = d.idle[1:]
+	}
+}

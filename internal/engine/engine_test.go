@@ -223,3 +223,20 @@ func TestAResultOutlivesItsEngine(t *testing.T) {
 		t.Errorf("a closed engine gave %v, want 57P01", err)
 	}
 }
+
+func TestRestingSparesQueriesUnderWayAndToCome(t *testing.T) {
+	e, numbers := open(t, engine.Config{NoShortPath: true}), engine.Input{Open: (&counter{limit: 10_000}).open}
+	for _, rest := range []func(){e.Rest, e.Forget} {
+		rest()
+		result, err := e.Run(functiontest.NewEnv(t, "UTC"), throughDuckDB(input(0, bigint(1))), map[int]engine.Input{0: numbers})
+		if err != nil {
+			t.Fatal(err)
+		}
+		rest()
+		if got, err := rows.Collect(result); err != nil || len(got) != 10_000 {
+			t.Errorf("got %d rows and %v", len(got), err)
+		}
+	}
+	e.Forget()
+	expectCount(t, e, input(0, bigint(1)), numbers, 10_000)
+}

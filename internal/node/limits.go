@@ -11,6 +11,7 @@ import (
 	"tributary/gateway/rest"
 	"tributary/internal/ceiling"
 	"tributary/internal/memory"
+	"tributary/operator/store/sqlite"
 )
 
 // Limits are what a node may spend on its clients. Each that is zero has its default.
@@ -44,6 +45,23 @@ func (n *Node) budgetMemory() error {
 		n.background(func(ctx context.Context) { n.memory.Watch(ctx, n.config.Log) })
 	}
 	return nil
+}
+
+// restWhenIdle acts on the whole process, as watching the heap does.
+func (n *Node) restWhenIdle() {
+	if n.config.Limits.Memory == 0 {
+		return
+	}
+	n.background(func(ctx context.Context) {
+		memory.Rest(ctx, func() {
+			sqlite.Rest()
+			n.gateway.Network.Engine.Rest()
+		}, func() {
+			if n.gateway.Network.Engine.Forget(); n.operator != nil {
+				n.operator.ForgetDirectories(ctx)
+			}
+		})
+	})
 }
 
 func (l Limits) ofWire() pgwire.Limits {

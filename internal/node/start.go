@@ -122,6 +122,7 @@ func (n *Node) start(ctx context.Context) error {
 		Backup: n.backUp, IsAdmin: func(u access.User) bool { return access.IsAdmin(n.gateway.View(), u) }, TempDir: n.path(tempFolder)})
 	n.atStop(infallible(door.Close))
 	n.atStop(pgwire.Serve(pgListener, pgwire.Entrance{Gate: gate, Certificate: shown}, n.gateway, c.Limits.ofWire(), c.Log).Close)
+	n.restWhenIdle()
 	return nil
 }
 

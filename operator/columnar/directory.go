@@ -75,6 +75,9 @@ func (c *Copies) directoryOf(held *Copy) directory {
 	return d
 }
 
+// ForgetDirectories frees them all. Each is read again when it is next needed.
+func (c *Copies) ForgetDirectories() { c.directories.Purge() }
+
 // mostListed is the most keys that a note lists.
 const mostListed = 2048
 

@@ -29,7 +29,11 @@ func bytesMoved(pid int) int64 {
 	return counter(path, "rchar:") + counter(path, "wchar:")
 }
 
-func peakMemory(pid int) int64 { return 1024 * counter(fmt.Sprintf("/proc/%d/status", pid), "VmHWM:") }
+func memoryOf(pid int, label string) int64 {
+	return 1024 * counter(fmt.Sprintf("/proc/%d/status", pid), label)
+}
+
+func peakMemory(pid int) int64 { return memoryOf(pid, "VmHWM:") }
 
 // folderSize passes over what it cannot read, as a running node removes files.
 func folderSize(folder string) (total int64) {

@@ -174,6 +174,7 @@ func (f *file) Close() error {
 	if writer == nil {
 		return nil
 	}
+	openFiles.Delete(f)
 	f.checkpoints.stop()
 	f.mu.Lock()
 	defer f.mu.Unlock()

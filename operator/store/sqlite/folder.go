@@ -77,6 +77,7 @@ func (f File) Open(context.Context, string) (store.Store, error) {
 	if opened.checkpoints, err = startCheckpoints(writer, &opened.writing); err != nil {
 		return nil, errors.Join(err, writer.close())
 	}
+	openFiles.Store(opened, nil)
 	return opened, nil
 }
 

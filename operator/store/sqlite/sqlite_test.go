@@ -4,7 +4,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"go.uber.org/goleak"
 	driver "zombiezen.com/go/sqlite"
@@ -22,7 +24,17 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func TestSuite(t *testing.T) { storetest.Run(t, sqlite.Folder(t.TempDir())) }
+// Rest may come at any moment, so it comes all the time.
+func TestSuite(t *testing.T) {
+	var resting sync.WaitGroup
+	t.Cleanup(resting.Wait)
+	resting.Go(func() {
+		for ; t.Context().Err() == nil; time.Sleep(time.Millisecond) {
+			sqlite.Rest()
+		}
+	})
+	storetest.Run(t, sqlite.Folder(t.TempDir()))
+}
 
 func TestNamesStayInTheFolder(t *testing.T) {
 	folder := sqlite.Folder(t.TempDir())

@@ -33,6 +33,15 @@ var initialize = sync.OnceFunc(func() {
 	lib.Xsqlite3_initialize(tls) // if it fails, opening tries again and says why
 })
 
+// EmptyCaches frees the pages that no statement is using, of every connection in the process. It may be called at any time.
+func EmptyCaches() {
+	initialize()
+	tls := libc.NewTLS()
+	defer tls.Close()
+	lib.Xsqlite3_release_memory(tls, -1)
+	returnFreed()
+}
+
 // Open opens a file, and creates it if it is missing. A statement waits so long for another connection's lock.
 func Open(path string, lockTimeout time.Duration) (*Conn, error) {
 	initialize()

@@ -1,5 +1,5 @@
 // Package browser drives a headless Chromium for tests, by the DevTools protocol over a pipe.
-// It needs a dozen of the protocol's calls, for which a library's generated bindings would take longer to compile than the tests to run.
+// It needs only a dozen of the protocol's calls, so it does without a library, and opens no debugging port.
 package browser
 
 import (

@@ -144,7 +144,7 @@ func (g *Gossip) levelAll(ctx context.Context, needed func(*member) bool) error 
 
 // giveUpOn spares later calls the wait for a node, until it answers.
 func (g *Gossip) giveUpOn(who identity) {
-	g.config.Log.Warn("went on without a node that is slow to take the ledger", "node", who.Name)
+	g.config.Log.Warn("went on without a node that is slow to take the ledger", "peer", who.Name)
 	g.members.update(who.Instance, func(m *member) { m.lagging = true })
 }
 
@@ -168,7 +168,7 @@ func (g *Gossip) levelMember(m member) {
 // report logs a failure, unless it is only that the node is away.
 func (g *Gossip) report(message, node string, err error) {
 	if err != nil && g.ctx.Err() == nil && !errors.Is(err, context.Canceled) && !peer.IsUnreachable(err) && !pgerr.Is(err, pgerr.CannotConnectNow) {
-		g.config.Log.Warn(message, "node", node, "error", err)
+		g.config.Log.Warn(message, "peer", node, "error", err)
 	}
 }
 

@@ -20,7 +20,7 @@ func (g *Gossip) createList() (err error) {
 	c.Name = g.self.Instance + g.self.Name
 	c.Transport = cmp.Or[memberlist.Transport](g.config.transport, g.config.Server.Transport())
 	c.Delegate, c.Events = delegate{g}, delegate{g}
-	c.Logger = slog.NewLogLogger(g.config.Log.Handler(), slog.LevelDebug)
+	c.Logger = slog.NewLogLogger(g.config.Log.With("library", "memberlist").Handler(), slog.LevelDebug)
 	c.EnableCompression = false // it takes new tables of some 100 kB for each tiny packet
 	pace := g.config.Pace
 	c.ProbeInterval, c.ProbeTimeout, c.GossipInterval = pace, pace/2, pace/10

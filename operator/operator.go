@@ -69,6 +69,7 @@ type Config struct {
 type Operator struct {
 	config    Config
 	databases *databases
+	workload  workload
 
 	// running ends at Close, and followed is closed once the goroutine that follows the ledger has then stopped.
 	running  context.Context
@@ -102,7 +103,7 @@ func Open(config Config) (*Operator, error) {
 func (o *Operator) Serve(server *peer.Server) {
 	remote.Serve(server, o.running, func(ctx context.Context) remote.Session { return newSession(ctx, o) })
 	remote.ServeKeeper(server, keeper{o})
-	remote.ServeStatus(server, o.running, o.config.replicas.Status)
+	remote.ServeStatus(server, o.running, o.status)
 	o.config.replicas.Serve(server)
 }
 

@@ -20,6 +20,8 @@ type session struct {
 	// statement is nil between statements.
 	statement   *statement
 	transaction *transaction
+	// holds says that the operator's workload counts the session.
+	holds bool
 }
 
 func newSession(ctx context.Context, o *Operator) *session {
@@ -28,6 +30,13 @@ func newSession(ctx context.Context, o *Operator) *session {
 
 // Answer implements remote.Session.
 func (s *session) Answer(ctx context.Context, request *remote.Request, out *remote.Output) (outcome remote.Outcome, err error) {
+	s.operator.workload.answering.Add(1)
+	defer s.operator.workload.answering.Add(-1)
+	defer s.account()
+	if err := s.turnAway(request); err != nil {
+		s.Finish()
+		return outcome, err
+	}
 	if request.Query != nil {
 		var stop context.CancelCauseFunc
 		ctx, stop = context.WithCancelCause(ctx)
@@ -93,6 +102,7 @@ func (s *session) Finish() {
 	if s.statement != nil {
 		s.statement.finish()
 		s.statement = nil
+		s.account()
 	}
 }
 
@@ -103,6 +113,7 @@ func (s *session) Savepoint() remote.Savepoint { return s.transaction.savepoint(
 func (s *session) Close() {
 	s.Finish()
 	s.transaction.reset()
+	s.account()
 }
 
 func (s *session) site(ctx context.Context) scan.Site {

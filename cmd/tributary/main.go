@@ -55,8 +55,14 @@ func flagHelp(value *kong.Value) string {
 
 // untilSignal is called only for a command that asks for a context. The shell has its own use for Ctrl-C.
 func untilSignal() (context.Context, error) {
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
-	// A second signal ends the process at once.
-	context.AfterFunc(ctx, stop)
+	ctx, stop := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	go func() {
+		<-signals
+		stop()
+		// A second signal ends the process at once, with the status that a shell would report.
+		os.Exit(128 + int((<-signals).(syscall.Signal)))
+	}()
 	return ctx, nil
 }

@@ -56,7 +56,7 @@ func TestServeTakesItsSettingsInOrderAndStopsOnASignal(t *testing.T) {
 	}
 
 	output, err := program(t, nil, "serve", "--env-file", file).CombinedOutput()
-	if want := "tributary: error: the data folder " + folder + " is in use by another node\n"; err == nil || string(output) != want {
+	if want := "tributary: error: the data folder " + folder + " is in use by another node: stop that one, or choose another folder with --data\n"; err == nil || string(output) != want {
 		t.Errorf("a second node gave %q and %v", output, err)
 	}
 

@@ -13,6 +13,7 @@ package fanout
 import (
 	"context"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -31,6 +32,8 @@ type Network struct {
 	Replicas  *replicas.Watcher
 	Engine    *engine.Engine
 	TempDir   string
+	// Inserted counts the rows of the INSERT and COPY statements that have been committed.
+	Inserted atomic.Int64
 
 	sizes sizes
 }

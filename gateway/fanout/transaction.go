@@ -24,6 +24,8 @@ type Transaction struct {
 	// placed lists where it has inserted rows.
 	placed   []placement
 	confined bool
+	// inserted joins the network's count at the commit.
+	inserted int64
 }
 
 type placement struct {
@@ -90,15 +92,25 @@ func (t *Transaction) place(p placement) {
 	}
 }
 
+// NoteInserted counts the rows of a statement that has inserted them. Without a conversation it has committed them too.
+func (t *Transaction) NoteInserted(count int64) {
+	if len(t.conversations) == 0 {
+		t.network.Inserted.Add(count)
+	} else {
+		t.inserted += count
+	}
+}
+
 // Mark is a state of a transaction's writes.
 type Mark struct {
 	savepoints map[string]remote.Savepoint
 	placed     int
+	inserted   int64
 }
 
 // Mark notes the present state.
 func (t *Transaction) Mark() Mark {
-	m := Mark{savepoints: map[string]remote.Savepoint{}, placed: len(t.placed)}
+	m := Mark{savepoints: map[string]remote.Savepoint{}, placed: len(t.placed), inserted: t.inserted}
 	for cluster, c := range t.conversations {
 		m.savepoints[cluster] = c.Savepoint()
 	}
@@ -115,7 +127,7 @@ func (t *Transaction) RollbackTo(ctx context.Context, m Mark) error {
 			return err
 		}
 	}
-	t.placed = t.placed[:m.placed]
+	t.placed, t.inserted = t.placed[:m.placed], m.inserted
 	return nil
 }
 
@@ -125,7 +137,7 @@ func (t *Transaction) Rollback() {
 		c.Close()
 	}
 	clear(t.conversations)
-	t.placed = nil
+	t.placed, t.inserted = nil, 0
 }
 
 // RequireAcks says how many replicas must hold what Commit commits. It fails if a cluster has fewer.
@@ -158,7 +170,11 @@ func (t *Transaction) Commit(ctx context.Context, dropped ...tree.Generation) er
 	for cluster, c := range t.conversations {
 		t.trail.note(t.network.Operators.Ledger.View(), route{cluster, c.Database()}, c)
 	}
-	return account(clusters, failures)
+	err := account(clusters, failures)
+	if err == nil {
+		t.network.Inserted.Add(t.inserted)
+	}
+	return err
 }
 
 // account makes one error of the clusters' own.

@@ -33,6 +33,9 @@ type client struct {
 	book *leaves.Book
 	// stop ends its goroutines, and waits for that.
 	stop func()
+	// leave has it store what it has received and go, and left says that it has.
+	leave context.CancelFunc
+	left  atomic.Bool
 
 	// These count since it started.
 	messages, stored, rejected, repeated atomic.Int64
@@ -54,8 +57,12 @@ func start(node Config, d definition, book *leaves.Book, first *connection) *cli
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
-	if !d.posted() {
-		running.Go(func() { (&subscriber{client: c, journal: journal{path: node.journalOf(d)}}).run(ctx, first) })
+	s := &subscriber{client: c, journal: journal{path: node.journalOf(d)}}
+	if s.staying, c.leave = context.WithCancel(ctx); !d.posted() {
+		running.Go(func() {
+			defer c.left.Store(true)
+			s.run(ctx, first)
+		})
 	}
 	if d.dynamic() {
 		running.Go(func() { book.Mend(ctx) })

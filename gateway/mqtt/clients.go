@@ -26,8 +26,10 @@ type Config struct {
 	Setup, Journals string
 	Sink            ingest.Sink
 	Rejected        *rejected.Store
-	View            func() *ledger.View
-	Publish         func(context.Context, ...ledger.Change) error
+	// Received counts what comes from brokers, and may be nil.
+	Received *ingest.Tally
+	View     func() *ledger.View
+	Publish  func(context.Context, ...ledger.Change) error
 	// Spooling reports whether rows wait in the node's spool.
 	Spooling func() bool
 	Log      *slog.Logger
@@ -70,6 +72,16 @@ func Open(node Config) (*Clients, error) {
 		cs.running = append(cs.running, start(node, d, book, nil))
 	}
 	return cs, nil
+}
+
+// Drain has the clients store what they have received and leave their brokers, and reports whether all have.
+func (cs *Clients) Drain() (done bool) {
+	done = true
+	for _, c := range cs.list() {
+		c.leave()
+		done = done && (c.posted() || c.left.Load())
+	}
+	return done
 }
 
 // Close stops the clients. Their brokers keep their sessions.

@@ -25,7 +25,16 @@ func (c *client) store(ctx context.Context, r ingest.Request, t *mapping.Table) 
 		c.stored.Add(result.Stored + result.Spooled)
 		c.rejected.Add(result.Rejected)
 	}
+	c.tally().Note(result, err)
 	return result, err
+}
+
+// tally is nil for a client whose messages are posted, as their door counts them.
+func (c *client) tally() *ingest.Tally {
+	if c.posted() {
+		return nil
+	}
+	return c.node.Received
 }
 
 // keepUnmapped puts messages among the rejected rows, together as far as they were meant for one table.
@@ -68,6 +77,7 @@ func (c *client) keep(ctx context.Context, origin rejected.Origin, list []reject
 	})
 	if err == nil {
 		c.rejected.Add(int64(len(list)))
+		c.tally().Note(ingest.Result{Rejected: int64(len(list))}, nil)
 	}
 	return err
 }

@@ -24,6 +24,8 @@ const (
 // subscriber is the goroutine of a client that has a broker.
 type subscriber struct {
 	*client
+	// staying ends when the client is to leave. From then on nothing that fails is tried again.
+	staying  context.Context
 	journal  journal
 	sequence int64
 	marks    unconfirmed
@@ -43,7 +45,7 @@ func (s *subscriber) run(ctx context.Context, c *connection) {
 		return
 	}
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
-		if c == nil && !s.persist(ctx, connecting, func() (err error) { c, err = s.reconnect(ctx); return err }) {
+		if c == nil && !s.persist(connecting, func() (err error) { c, err = s.reconnect(s.staying); return err }) {
 			return
 		}
 		began := time.Now()
@@ -55,7 +57,7 @@ func (s *subscriber) run(ctx context.Context, c *connection) {
 		if c = nil; time.Since(began) > longestPause {
 			pause = firstPause
 		}
-		if !sleep(ctx, pause) {
+		if !sleep(s.staying, pause) {
 			return
 		}
 	}
@@ -65,7 +67,7 @@ func (s *subscriber) run(ctx context.Context, c *connection) {
 func (s *subscriber) recover(ctx context.Context) bool {
 	var h head
 	var p *pending
-	if !s.persist(ctx, waiting, func() (err error) { h, p, err = s.journal.read(); return err }) {
+	if !s.persist(waiting, func() (err error) { h, p, err = s.journal.read(); return err }) {
 		return false
 	}
 	s.sequence, s.marks = h.Sequence, unconfirmedOf(h.Marks)
@@ -90,20 +92,38 @@ func (s *subscriber) serve(ctx context.Context, c *connection) bool {
 	for {
 		s.report(subscribed, nil)
 		select {
-		case <-ctx.Done():
+		case <-s.staying.Done():
+			s.flush(ctx, c, d)
 			return false
 		case m, open := <-c.queue:
 			if !open {
 				return true
 			}
-			p, ids := s.gather(c, d, m)
-			d.confirm(c.pongs.Load())
-			if !s.commit(ctx, p) {
+			if !s.take(ctx, c, d, m) {
 				return false
 			}
-			if len(ids) > 0 {
-				d.acknowledged(c.acknowledge(ids))
-			}
+		}
+	}
+}
+
+// take stores and acknowledges the batch that begins with m, and reports whether to go on.
+func (s *subscriber) take(ctx context.Context, c *connection, d *delivery, m message) bool {
+	p, ids := s.gather(c, d, m)
+	d.confirm(c.pongs.Load())
+	if !s.commit(ctx, p) {
+		return false
+	}
+	if len(ids) > 0 {
+		d.acknowledged(c.acknowledge(ids))
+	}
+	return true
+}
+
+// flush stores the messages that have arrived by now, since the broker would not send those of QoS 0 again.
+func (s *subscriber) flush(ctx context.Context, c *connection, d *delivery) {
+	for now := time.Now().UnixMicro(); len(c.queue) > 0 && ctx.Err() == nil; {
+		if m := <-c.queue; !s.take(ctx, c, d, m) || m.arrived > now {
+			return
 		}
 	}
 }
@@ -143,7 +163,7 @@ func (s *subscriber) commit(ctx context.Context, p *pending) bool {
 		return true
 	}
 	var release func()
-	if !s.persist(ctx, waiting, func() (err error) { release, err = s.claim(s.Owner, &p.Batch); return err }) {
+	if !s.persist(waiting, func() (err error) { release, err = s.claim(s.Owner, &p.Batch); return err }) {
 		return false
 	}
 	defer release()
@@ -151,7 +171,7 @@ func (s *subscriber) commit(ctx context.Context, p *pending) bool {
 	p.Sequence = s.sequence
 	p.Series, p.Alone = s.series.Admit(replicas.Anywhere(s.node.View()))
 	h := head{Sequence: s.sequence, Marks: s.marks.bytes()}
-	return s.persist(ctx, waiting, func() error { return s.journal.write(h, p) }) && s.finish(ctx, p)
+	return s.persist(waiting, func() error { return s.journal.write(h, p) }) && s.finish(ctx, p)
 }
 
 func (p *pending) receipt(token string) ingest.Receipt {
@@ -161,16 +181,16 @@ func (p *pending) receipt(token string) ingest.Receipt {
 // finish stores a batch that is in the journal.
 func (s *subscriber) finish(ctx context.Context, p *pending) bool {
 	r := ingest.Request{Door: s.door(), User: s.Owner, Arrived: p.Arrived, Receipt: p.receipt(s.Token)}
-	if !s.persist(ctx, waiting, func() error { return s.keepUnmapped(ctx, r, p.Unmapped) }) {
+	if !s.persist(waiting, func() error { return s.keepUnmapped(ctx, r, p.Unmapped) }) {
 		return false
 	}
 	// What failed is tried again one table at a time, so that an operator which is away is asked by one.
 	for _, t := range s.storeTogether(ctx, r, p.Tables) {
-		if !s.persist(ctx, waiting, func() error { return s.settle(ctx, r, t) }) {
+		if !s.persist(waiting, func() error { return s.settle(ctx, r, t) }) {
 			return false
 		}
 	}
-	return s.persist(ctx, waiting, func() error {
+	return s.persist(waiting, func() error {
 		if err := s.tie(ctx, s.Owner, &p.Batch); err != nil && !lasts(err) {
 			return err
 		} else if err != nil {
@@ -233,17 +253,17 @@ func lasts(err error) bool {
 	return false
 }
 
-// persist tries until it succeeds or ctx ends, and reports which. Meanwhile the client is in that condition.
-func (s *subscriber) persist(ctx context.Context, meanwhile condition, try func() error) bool {
+// persist tries until it succeeds or the client is to leave, and reports which. Meanwhile the client is in that condition.
+func (s *subscriber) persist(meanwhile condition, try func() error) bool {
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		err := try()
 		if err == nil {
 			return true
 		}
-		if ctx.Err() != nil {
+		if s.staying.Err() != nil {
 			return false
 		}
-		if s.report(meanwhile, err); !sleep(ctx, pause) {
+		if s.report(meanwhile, err); !sleep(s.staying, pause) {
 			return false
 		}
 	}

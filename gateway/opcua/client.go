@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"tributary/dialect/pgerr"
@@ -31,6 +32,9 @@ type client struct {
 	log *slog.Logger
 	// stop ends its goroutines, and waits for that.
 	stop func()
+	// leave has it store what it has received and go, and left says that it has.
+	leave context.CancelFunc
+	left  atomic.Bool
 
 	mu  sync.Mutex
 	now progress
@@ -66,7 +70,11 @@ func (cs *Clients) start(d definition, first *connection) {
 		defer q.close()
 		(&subscriber{client: c, all: cs, queue: q, known: d}).run(receiving, first)
 	})
-	running.Go(func() { (&recorder{client: c, node: cs.node}).run(storing, q) })
+	running.Go(func() {
+		defer c.left.Store(true)
+		(&recorder{client: c, node: cs.node}).run(storing, q)
+	})
+	c.leave = stopReceiving
 	c.stop = func() {
 		defer stopStoring()
 		defer time.AfterFunc(grace, stopStoring).Stop()

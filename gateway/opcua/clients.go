@@ -61,6 +61,16 @@ func (cs *Clients) Close() {
 	stopping.Wait()
 }
 
+// Drain has the clients leave their servers and store what they have received, and reports whether all have.
+func (cs *Clients) Drain() (done bool) {
+	done = true
+	for _, c := range cs.list() {
+		c.leave()
+		done = done && c.left.Load()
+	}
+	return done
+}
+
 func (cs *Clients) client(number int) (c *client, ok bool) {
 	found, _ := cs.running.Load(number)
 	c, ok = found.(*client)

@@ -32,6 +32,8 @@ type conn struct {
 	// cancel stops the message that is being answered.
 	cancel atomic.Pointer[context.CancelCauseFunc]
 	end    context.CancelCauseFunc
+	// rest tells a draining server whether the client has anything under way.
+	rest atomic.Int64
 
 	in      *input
 	out     output
@@ -105,6 +107,9 @@ func (c *conn) converse(ctx context.Context) error {
 		r := c.in.next(ctx)
 		if r.err != nil && !r.refused {
 			return r.err
+		}
+		if !c.resume() {
+			return session.ErrTerminated
 		}
 		if err := c.answer(ctx, r); err != nil {
 			return err
@@ -181,6 +186,7 @@ func (c *conn) dispatch(ctx context.Context, r received) (err error) {
 }
 
 func (c *conn) ready() error {
+	defer c.pause()
 	c.session.Rest()
 	c.reportSettings()
 	c.out.send(&pgproto3.ReadyForQuery{TxStatus: byte(c.session.Status())})

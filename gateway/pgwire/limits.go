@@ -27,6 +27,9 @@ func (c *conn) admit(administrator bool) error {
 	s := c.server
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.draining.Load() {
+		return errShuttingDown
+	}
 	places := s.limits.Connections
 	if administrator {
 		places += ceiling.ReservedConnections

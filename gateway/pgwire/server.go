@@ -15,6 +15,7 @@ import (
 	"math"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"tributary/dialect/pgerr"
@@ -35,6 +36,7 @@ type Server struct {
 	log      *slog.Logger
 	stop     context.CancelCauseFunc
 	running  sync.WaitGroup
+	draining atomic.Bool
 
 	mu     sync.Mutex
 	conns  map[int32]*conn

@@ -121,7 +121,7 @@ func (f *folder) setAside(e *entry, cause error) {
 	if err := errors.Join(os.Rename(e.path, path), state.Sync(filepath.Dir(path)), state.Sync(f.dir)); err != nil {
 		path, cause = e.path, errors.Join(cause, err)
 	}
-	f.log.Error("a spooled request cannot be delivered, and is set aside", "dbms", e.Database, "table", e.Table, "cluster", e.Cluster, "file", path, "error", cause)
+	f.log.Error("a spooled request cannot be delivered, and is set aside", "database", e.Database, "table", e.Table, "cluster", e.Cluster, "file", path, "error", cause)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.used, f.aside = f.used-e.size, f.aside+e.size

@@ -68,6 +68,20 @@ func Open(config Config) (*Publisher, error) {
 	return p, nil
 }
 
+// Delivered reports whether all that is left in the spool is for clusters that are away, or tables that refuse it.
+func (p *Publisher) Delivered() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, c := range p.clusters {
+		for _, q := range c.queues {
+			if !c.Away && q.retry.IsZero() {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // Close ends the deliveries. What is spooled stays.
 func (p *Publisher) Close() {
 	p.mu.Lock()

@@ -41,6 +41,8 @@ type Statement struct {
 type Log struct {
 	// Faults, if it is set, hears of failures that are the node's and not the client's.
 	Faults *slog.Logger
+	// Ended, if it is set, hears how long each statement took and how it came out.
+	Ended func(time.Duration, error)
 
 	mu      sync.Mutex
 	lastID  int64
@@ -64,10 +66,13 @@ func (l *Log) Begin(s *Statement) {
 
 // End notes how a statement that has begun came out.
 func (l *Log) End(s *Statement, at time.Time, rows int64, err error) {
+	if l.Ended != nil {
+		l.Ended(at.Sub(s.Started), err)
+	}
 	var failure pgerr.Error
 	if err != nil {
 		failure = *pgerr.From(err)
-		if l.Faults != nil && isFault(failure.Code) {
+		if l.Faults != nil && IsFault(failure.Code) {
 			l.Faults.Error("a statement failed", "database", s.Database, "code", failure.Code, "error", command.MaskedError(s.Text, readable(failure.Message)))
 		}
 	}
@@ -78,8 +83,8 @@ func (l *Log) End(s *Statement, at time.Time, rows int64, err error) {
 	l.finished[l.next], l.next = s, (l.next+1)%Kept
 }
 
-// isFault knows PostgreSQL's classes for a lack of resources, a failure of the system and an internal error.
-func isFault(code pgerr.Code) bool {
+// IsFault knows PostgreSQL's classes for a lack of resources, a failure of the system and an internal error.
+func IsFault(code pgerr.Code) bool {
 	return slices.ContainsFunc([]string{"53", "58", "XX"}, func(class string) bool { return strings.HasPrefix(string(code), class) })
 }
 

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
@@ -39,6 +40,9 @@ func (s *Service) runCommand(w http.ResponseWriter, r *http.Request, user access
 }
 
 func (s *Service) answer(r *http.Request, caller command.Caller, text string, out *stream) (err error) {
+	if began := time.Now(); s.Answered != nil {
+		defer func() { s.Answered(time.Since(began), err) }()
+	}
 	defer pgerr.Recover(&err)
 	call, err := s.Commands.Require(caller, text)
 	if err != nil {

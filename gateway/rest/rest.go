@@ -1,4 +1,4 @@
-// Package rest is the node's HTTP door: /healthz, /backup, /mcp, the console, and commands and data at /.
+// Package rest is the node's HTTP door: /healthz, /metrics, /backup, /mcp, the console, and commands and data at /.
 // A reply that ends as HTTP says it should is whole: one that fails midway loses its connection.
 package rest
 
@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"tributary/dialect/pgerr"
@@ -31,6 +32,8 @@ type Door struct {
 	running sync.WaitGroup
 	// requests counts those that have entered.
 	requests int
+	// admitted also counts those that are still logging in.
+	admitted atomic.Int64
 }
 
 // Service is what lies behind the door.
@@ -47,6 +50,9 @@ type Service struct {
 	Topic func(name string) (ingest.Sink, error)
 	// Backup writes an archive of the node. If it refuses the user, it has written nothing.
 	Backup func(context.Context, access.User, io.Writer) error
+	// Metrics answers a scrape, and Answered hears how long each command took and how it came out.
+	Metrics  http.Handler
+	Answered func(time.Duration, error)
 	// MCP answers an agent's message, which is the request's body.
 	MCP     func(w http.ResponseWriter, r *http.Request, user access.User, body []byte)
 	Console console.Console
@@ -66,11 +72,17 @@ func (d *Door) Open(s Service) {
 	d.service = &s
 }
 
+// Drain refuses new requests, and reports whether the others have been answered.
+func (d *Door) Drain() (done bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.service = nil
+	return d.admitted.Load() == 0
+}
+
 // Close cancels the running commands, and waits for them.
 func (d *Door) Close() {
-	d.mu.Lock()
-	d.service = nil
-	d.mu.Unlock()
+	d.Drain()
 	d.close()
 	d.running.Wait()
 }
@@ -81,8 +93,10 @@ func (d *Door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case r.URL.Path == "/healthz" && onlyReads(r):
 		d.health(w, r)
-	case r.URL.Path == "/healthz":
+	case r.URL.Path == "/healthz" || r.URL.Path == metricsPath && !onlyReads(r):
 		refuseMethod(w, r, "GET, HEAD")
+	case r.URL.Path == metricsPath && onlyReads(r):
+		d.admit(w, r, (*Service).metrics)
 	case r.URL.Path == "/backup" && r.Method == http.MethodGet:
 		d.admit(w, r, (*Service).backup)
 	case r.URL.Path == "/backup":
@@ -116,7 +130,7 @@ func onlyReads(r *http.Request) bool {
 
 func (d *Door) health(w http.ResponseWriter, r *http.Request) {
 	if !d.ready(r.Context()) {
-		http.Error(w, "starting", http.StatusServiceUnavailable)
+		http.Error(w, "starting or stopping", http.StatusServiceUnavailable)
 		return
 	}
 	_, _ = io.WriteString(w, "ok\n")
@@ -132,6 +146,8 @@ func (d *Door) admit(w http.ResponseWriter, r *http.Request, handle func(s *Serv
 	if service != nil {
 		d.running.Add(1)
 		defer d.running.Done()
+		d.admitted.Add(1)
+		defer d.admitted.Add(-1)
 	}
 	d.mu.Unlock()
 	if service == nil {
@@ -159,6 +175,10 @@ func (d *Door) admit(w http.ResponseWriter, r *http.Request, handle func(s *Serv
 	user, err := identify(service.Gate, w, r)
 	if err != nil {
 		fail(w, err)
+		return
+	}
+	if r.URL.Path == metricsPath { // a node that is full or short of memory must still be seen
+		handle(service, w, r, user)
 		return
 	}
 	leave, err := d.enter(service.IsAdmin(user), cancel)

@@ -90,6 +90,9 @@ func (x *execution) runWrite(s *fanout.Statement, p *plan.Plan, o fanout.WriteOp
 	} else {
 		written, err = s.Write(p, o)
 	}
+	if err == nil && last.Write.Kind == plan.Insert {
+		s.Transaction.NoteInserted(written.Count)
+	}
 	x.identity.numbers.note(last.Write, written.Drawn, err)
 	return written, x.tx.discreet(err)
 }

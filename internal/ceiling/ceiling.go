@@ -59,6 +59,8 @@ const (
 	Unread = 10 * time.Minute
 	// Turn is how long a large request waits for the memory, or a read for the snapshot, that others hold.
 	Turn = 30 * time.Second
+	// DrainSilence is how long a node that is stopping waits for an open transaction that does nothing.
+	DrainSilence = 2 * time.Second
 )
 
 // The defaults of the limits that flags set.

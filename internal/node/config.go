@@ -91,7 +91,7 @@ func (c Config) complete() (_ Config, err error) {
 	}
 	for _, role := range c.Roles {
 		if !slices.Contains(ledger.Roles, role) {
-			return c, fmt.Errorf("there is no role %q: the roles are %v", role, ledger.Roles)
+			return c, fmt.Errorf("there is no role %q: give --role any of %v, with commas between", role, ledger.Roles)
 		}
 	}
 	switch {

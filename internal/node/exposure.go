@@ -21,7 +21,7 @@ func (c Config) exposedListener() (exposed string, _ error) {
 	for _, l := range []struct{ flag, address string }{{"--pg", c.PG}, {"--http", c.HTTP}, {"--peer", c.Peer}} {
 		resolved, err := net.ResolveTCPAddr("tcp", l.address)
 		if err != nil {
-			return "", fmt.Errorf("%s %s is not an address to listen on: %w", l.flag, l.address, err)
+			return "", fmt.Errorf("%s %s is not an address to listen on (%w): give HOST:PORT", l.flag, l.address, err)
 		}
 		if exposed == "" && !resolved.IP.IsLoopback() {
 			exposed = l.flag + " " + l.address

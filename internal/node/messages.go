@@ -18,11 +18,12 @@ func (n *Node) spooling() bool {
 
 func (n *Node) openMessageClients() (err error) {
 	n.messages, err = mqtt.Open(mqtt.Config{Setup: n.setup("msg_clients"), Journals: n.path(journalFolder),
-		Sink: n.sink, Rejected: n.rejected, View: n.gateway.View, Publish: n.gateway.Publish, Spooling: n.spooling, Log: n.config.Log})
+		Sink: n.sink, Received: &n.doors.MQTT, Rejected: n.rejected, View: n.gateway.View, Publish: n.gateway.Publish, Spooling: n.spooling, Log: n.config.Log})
 	if err != nil {
 		return err
 	}
 	n.atStop(infallible(n.messages.Close))
+	n.atDrain("msg client", n.messages.Drain)
 	n.processes.Add("msg client", func() (status.State, string) {
 		all, subscribed := n.messages.Count()
 		if all == 0 {

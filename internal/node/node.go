@@ -17,6 +17,7 @@ import (
 	"tributary/gateway/ingest"
 	"tributary/gateway/ingest/rejected"
 	"tributary/gateway/intake"
+	"tributary/gateway/metrics"
 	"tributary/gateway/mqtt"
 	"tributary/gateway/opcua"
 	"tributary/gateway/publisher"
@@ -25,6 +26,7 @@ import (
 	"tributary/internal/journal"
 	"tributary/internal/memory"
 	"tributary/internal/peer"
+	"tributary/internal/release"
 	"tributary/operator"
 )
 
@@ -55,11 +57,15 @@ type Node struct {
 	messages   *mqtt.Clients
 	opcua      *opcua.Clients
 	serving    atomic.Bool
+	draining   atomic.Bool
 	httpFailed atomic.Bool
 	started    time.Time
 	journal    journal.Journal
+	queries    *metrics.Queries
+	doors      metrics.Doors
 	processes  status.Processes
 
+	drainers []drainer
 	// stops undo the start, from the last to the first.
 	stops    []func() error
 	stopping sync.Once
@@ -72,28 +78,27 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Node{config: config, started: time.Now()}
+	n := &Node{config: config, started: time.Now(), queries: metrics.NewQueries()}
 	n.config.Log = slog.New(n.journal.Handler(config.Log.With("node", config.Name).Handler()))
 	if err := n.start(ctx); err != nil {
-		return nil, errors.Join(err, n.Stop())
+		return nil, errors.Join(n.withRemedy(err), n.Stop())
 	}
 	n.serving.Store(true)
-	n.config.Log.Info("serving", "pg", n.PG, "http", n.HTTP, "peer", n.Peer, "roles", config.Roles)
+	n.config.Log.Info("serving", "pg", n.PG, "http", n.HTTP, "peer", n.Peer, "roles", config.Roles, "version", release.Number)
 	return n, nil
 }
 
-// Run serves until ctx ends, or the network refuses the node.
-func Run(ctx context.Context, config Config) error {
-	n, err := Start(ctx, config)
-	if err != nil {
-		return err
-	}
+// Log is the node's own, whose lines name it and go to its event log too.
+func (n *Node) Log() *slog.Logger { return n.config.Log }
+
+// Serve lasts until ctx ends and the node has drained, or until the network refuses the node.
+func (n *Node) Serve(ctx context.Context, drainTimeout time.Duration) error {
 	select {
 	case <-ctx.Done():
-	case err = <-n.gossip.Refused():
+		return n.Drain(drainTimeout)
+	case err := <-n.gossip.Refused():
+		return errors.Join(err, n.Stop())
 	}
-	n.config.Log.Info("stopping")
-	return errors.Join(err, n.Stop())
 }
 
 // Stop ends the clients' connections, leaves the network and frees the folder. It may be called twice.

@@ -29,6 +29,7 @@ func (n *Node) route() (err error) {
 			return err
 		}
 		n.atStop(infallible(n.publisher.Close))
+		n.atDrain("publisher", n.publisher.Delivered)
 		router.Carrier = n.publisher
 	}
 	n.processes.Add("publisher", n.publisherState)

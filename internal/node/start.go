@@ -3,15 +3,11 @@ package node
 import (
 	"context"
 	"errors"
-	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
-	"os"
 	"path/filepath"
 	"sync"
-	"syscall"
-
-	"github.com/gofrs/flock"
 
 	"tributary/gateway/access"
 	"tributary/gateway/command/query"
@@ -52,13 +48,16 @@ const (
 
 func (n *Node) path(name string) string { return filepath.Join(n.config.Data, name) }
 
-// start takes the folder and the ports first, so that a node that cannot have them publishes nothing.
+// start tries the store and takes the folder and the ports first, so that a node that cannot have them publishes nothing.
 func (n *Node) start(ctx context.Context) error {
 	c := n.config
 	if err := n.openSecret(); err != nil {
 		return err
 	}
 	if err := n.budgetMemory(); err != nil {
+		return err
+	}
+	if err := n.reachStore(ctx); err != nil {
 		return err
 	}
 	if err := n.lockFolder(ctx); err != nil {
@@ -117,11 +116,16 @@ func (n *Node) start(ctx context.Context) error {
 		return err
 	}
 	n.background(n.scheduler.Serve)
-	door.Open(rest.Service{Commands: n.gateway.Commands, Gate: gate, Sink: n.sink, MayStore: n.mayStore, Topic: n.messages.Topic,
+	n.atDrain("scheduler", n.scheduler.Drain)
+	door.Open(rest.Service{Commands: n.gateway.Commands, Gate: gate, Sink: n.doors.PUT.Counting(n.sink), MayStore: n.mayStore, Topic: n.topic,
+		Metrics: n.metrics(door), Answered: n.queries.Observe,
 		MCP: mcp.NewEndpoint(n.gateway, c.Log).Serve, Console: console.New(n.gateway),
 		Backup: n.backUp, IsAdmin: func(u access.User) bool { return access.IsAdmin(n.gateway.View(), u) }, TempDir: n.path(tempFolder)})
 	n.atStop(infallible(door.Close))
-	n.atStop(pgwire.Serve(pgListener, pgwire.Entrance{Gate: gate, Certificate: shown}, n.gateway, c.Limits.ofWire(), c.Log).Close)
+	n.atDrain("rest", door.Drain)
+	wire := pgwire.Serve(pgListener, pgwire.Entrance{Gate: gate, Certificate: shown}, n.gateway, c.Limits.ofWire(), c.Log)
+	n.atStop(wire.Close)
+	n.atDrain("wire protocol", wire.Drain)
 	n.restWhenIdle()
 	return nil
 }
@@ -160,7 +164,7 @@ func (n *Node) join(ctx context.Context, self ledger.Node) error {
 	}
 	n.atStop(infallible(n.gossip.Stop))
 	n.gateway = &session.Gateway{Ledger: policies, Gossip: n.gossip, Memory: n.memory, Cluster: c.Cluster, Now: c.Now, Network: &fanout.Network{
-		Operators: remote.Client{Pool: pool, Idle: new(remote.Idle), Ledger: policies, Address: n.Peer}, Engine: computer, TempDir: n.path(tempFolder),
+		Operators: remote.Client{Pool: pool, Idle: new(remote.Idle), Fetched: new(remote.Fetched), Ledger: policies, Address: n.Peer}, Engine: computer, TempDir: n.path(tempFolder),
 	}}
 	n.gateway.Network.Replicas = replicas.NewWatcher(n.gateway.Network.Operators, self.Name)
 	n.atStop(infallible(n.gateway.Network.Replicas.Close))
@@ -190,54 +194,15 @@ func (n *Node) operate(self ledger.Node, server *peer.Server) (err error) {
 	service.Serve(server)
 	retire.Serve(server, service.Replicas().Links)
 	n.operator = service
+	n.atStop(infallible(n.handOver))
+	n.atDrain("operator", func() bool { return service.Drain(n.Peer) })
 	return nil
-}
-
-func (n *Node) lockFolder(ctx context.Context) error {
-	if err := os.MkdirAll(n.config.Data, 0o700); err != nil {
-		return fmt.Errorf("cannot make the data folder: %w", err)
-	}
-	lock := flock.New(n.path(lockFile))
-	switch locked, err := lock.TryLock(); {
-	case err != nil:
-		return fmt.Errorf("cannot lock the data folder: %w", err)
-	case !locked:
-		return fmt.Errorf("the data folder %s is in use by another node", n.config.Data)
-	}
-	n.atStop(lock.Unlock)
-	if err := n.checkRestored(); err != nil {
-		return err
-	}
-	if err := n.checkFormats(ctx); err != nil {
-		return err
-	}
-	// What a crash left there is of no use.
-	if err := os.RemoveAll(n.path(tempFolder)); err != nil {
-		return err
-	}
-	return os.Mkdir(n.path(tempFolder), 0o700)
-}
-
-func (n *Node) listen(flag, address string) (net.Listener, error) {
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		return nil, listenError(flag, address, err)
-	}
-	// Its server closes it first, unless the start fails before there is one.
-	n.atStop(infallible(func() { _ = listener.Close() }))
-	return listener, nil
-}
-
-func listenError(flag, address string, err error) error {
-	if errors.Is(err, syscall.EADDRINUSE) {
-		return fmt.Errorf("%s is in use: choose another address with %s", address, flag)
-	}
-	return fmt.Errorf("cannot listen on %s (%s): %w", address, flag, err)
 }
 
 func portOf(listener net.Listener) int { return listener.Addr().(*net.TCPAddr).Port }
 
 func (n *Node) serveHTTP(listener net.Listener, server *http.Server) {
+	server.ErrorLog = slog.NewLogLogger(n.config.Log.With("door", "http").Handler(), slog.LevelInfo)
 	var serving sync.WaitGroup
 	serving.Go(func() {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

@@ -23,7 +23,7 @@ func (n *Node) showItself() {
 	if n.operator != nil {
 		shown.Operator = n.operator
 	}
-	g.Statements.Faults = n.config.Log
+	g.Statements.Faults, g.Statements.Ended = n.config.Log, n.queries.Observe
 	g.Computed.Add(views.Tables(shown)...)
 	gatherer.Serve(server)
 	status.Serve(server, n.config.Name)

@@ -10,7 +10,7 @@ import (
 )
 
 func (n *Node) watchFiles() error {
-	folder := &watch.Folder{Dir: n.path(watchFolder), Sink: n.sink, User: access.Admin, Log: n.config.Log}
+	folder := &watch.Folder{Dir: n.path(watchFolder), Sink: n.doors.File.Counting(n.sink), User: access.Admin, Log: n.config.Log}
 	if err := os.MkdirAll(folder.Dir, 0o700); err != nil {
 		return fmt.Errorf("cannot make the watch folder: %w", err)
 	}
@@ -22,5 +22,6 @@ func (n *Node) watchFiles() error {
 		return status.Running, fmt.Sprintf("%s; files loaded: %d; failed: %d; waiting: %d", folder.Dir, s.Loaded, s.Failed, s.Waiting)
 	})
 	n.background(folder.Serve)
+	n.atDrain("watch folder", folder.Drain)
 	return nil
 }

@@ -103,7 +103,7 @@ func (s *Server) admit(ctx context.Context, socket net.Conn) (_ net.Conn, calls 
 func (s *Server) noteStranger(conn net.Conn, why error) {
 	count, now := s.strangers.Add(1), time.Now()
 	if last := s.strangerLogged.Load(); (last == nil || now.Sub(*last) >= strangerInterval) && s.strangerLogged.CompareAndSwap(last, &now) {
-		s.security.log().Warn("refused a caller on the peer port", "from", conn.RemoteAddr().String(), "reason", why, "refused", count)
+		s.security.log().Warn("refused a caller on the peer port", "client", conn.RemoteAddr().String(), "reason", why, "refused", count)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
@@ -18,12 +19,17 @@ import (
 type Client struct {
 	Pool *peer.Pool
 	Idle *Idle
+	// Fetched may be nil.
+	Fetched *Fetched
 	// Ledger is this node's, which operators pull from its peer Address when they lack something of it.
 	Ledger  *ledger.Ledger
 	Address string
 
 	until context.Context
 }
+
+// Fetched counts the rows that operators have sent, and their bytes.
+type Fetched struct{ Rows, Bytes atomic.Int64 }
 
 // Until gives a client to which an operator is unreachable once ctx has ended.
 func (c Client) Until(ctx context.Context) Client {

@@ -93,6 +93,10 @@ func (r *Result) take(reply *frame, err error) []rows.Row {
 	case reply.kind() == chunkFrame:
 		var chunk []rows.Row
 		if chunk, err = rows.Unpack(reply.body()); err == nil {
+			if f := r.conversation.client.Fetched; f != nil {
+				f.Rows.Add(int64(len(chunk)))
+				f.Bytes.Add(int64(len(reply.body())))
+			}
 			return chunk
 		}
 	case reply.kind() == doneFrame:

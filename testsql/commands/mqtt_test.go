@@ -39,10 +39,12 @@ func TestMessagesAreMappedAndStoredOnce(t *testing.T) {
 	s.eventuallyHolds("select * from tributary.rejected_rows", "not JSON")
 	s.eventuallyHolds("select * from tributary.rejected_rows", "warm")
 	s.eventuallyHolds("get processes", "subscribed: 1 of 1")
+	s.serves(ingested("mqtt", "stored", 3), ingested("mqtt", "rejected", 2), `ingest_clients{door="mqtt",state="subscribed"} 1`)
 
 	total := "select count(*), sum(value) from temps"
 	b.Stop()
 	s.eventuallyHolds("get msg client", "connecting")
+	s.serves(`ingest_clients{door="mqtt",state="interrupted"} 1`)
 	b.Start()
 	b.Publish("plant/c/temp", `{"r": {"v": 10}}`)
 	s.eventually(total, "3 | 13.5")

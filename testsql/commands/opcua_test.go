@@ -219,6 +219,7 @@ func (m machinery) securesItsChannel() {
 }
 
 func (m machinery) keepsReadingsUntilItCanStoreThem() {
+	stored, rejected := int(m.sample(`ingest_rows_total{door="opcua",outcome="stored"}`)), int(m.sample(`ingest_rows_total{door="opcua",outcome="rejected"}`))
 	m.server.Add("held/v", at(0, 1))
 	m.Must("create table held (timestamp timestamp, tag text, value float8 check (value > 0), text_value text, status text)")
 	m.Must(m.running("held", ""))
@@ -231,6 +232,7 @@ func (m machinery) keepsReadingsUntilItCanStoreThem() {
 	m.Must("alter table held rename quality to status")
 	m.eventuallyHolds("get opcua client", "subscribed | 1 | 0 | 3 | 1 | 0 | 0")
 	m.wants("select value from held order by timestamp", "1", "2", "4")
+	m.serves(ingested("opcua", "stored", stored+3), ingested("opcua", "rejected", rejected+1))
 	m.Must("exit opcua client 4")
 }
 

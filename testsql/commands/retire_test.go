@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"path/filepath"
@@ -71,7 +72,7 @@ func TestARunningNodeLeavesOnceItIsRetired(t *testing.T) {
 	stays := startSite(t, node.Config{Name: "stays"})
 	config := node.Config{Name: "goes", Roles: []ledger.Role{ledger.Query}, Data: t.TempDir(), Join: []string{stays.Peer}, Log: slog.New(slog.DiscardHandler)}
 	ended := make(chan error, 1)
-	go func() { ended <- node.Run(t.Context(), config) }()
+	go func() { ended <- runNode(t.Context(), config) }()
 	stays.eventually("select alive from tributary.nodes where name = 'goes'", "t")
 	stays.Must("retire node goes where force = true")
 	if err := <-ended; err == nil || !strings.Contains(err.Error(), `node "goes" was retired`) {
@@ -96,4 +97,13 @@ func TestRetiringAReplica(t *testing.T) {
 	q.wants("select sum(n) from t", "3")
 	q.eventually("select count(*) from tributary.replication", "0")
 	first.isRefused(`node "first" was retired`)
+}
+
+// runNode gives the error with which a node fails to start, or later stops by itself.
+func runNode(ctx context.Context, config node.Config) error {
+	n, err := node.Start(ctx, config)
+	if err != nil {
+		return err
+	}
+	return n.Serve(ctx, 0)
 }

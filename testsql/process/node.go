@@ -68,11 +68,12 @@ func (n *Node) Start() {
 			n.t.Fatalf("%s ended as it started: %s", n.Name, command.ProcessState)
 		default:
 		}
-		return n.healthy()
+		return n.Healthy()
 	})
 }
 
-func (n *Node) healthy() bool {
+// Healthy reports whether /healthz succeeds.
+func (n *Node) Healthy() bool {
 	ctx, cancel := context.WithTimeout(n.t.Context(), patience)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+n.HTTP+"/healthz", nil)
@@ -87,7 +88,16 @@ func (n *Node) healthy() bool {
 // Stop asks the node to end, and fails the test unless it does so cleanly.
 func (n *Node) Stop() {
 	n.t.Helper()
-	n.signal(syscall.SIGTERM)
+	n.Terminate()
+	n.AwaitStop()
+}
+
+// Terminate asks the node to end, and does not wait.
+func (n *Node) Terminate() { n.signal(syscall.SIGTERM) }
+
+// AwaitStop fails the test unless the node ends cleanly.
+func (n *Node) AwaitStop() {
+	n.t.Helper()
 	select {
 	case <-n.exited:
 	case <-time.After(patience):

@@ -56,6 +56,7 @@ type Scheduler struct {
 
 	mu        sync.Mutex
 	histories map[string]*history
+	draining  bool
 }
 
 // Open reads the tasks. None runs by itself before Serve.
@@ -87,6 +88,19 @@ func (s *Scheduler) Serve(ctx context.Context) {
 	}
 }
 
+// Drain starts no more tasks, and reports whether those that were running have ended.
+func (s *Scheduler) Drain() (done bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.draining = true
+	for _, h := range s.histories {
+		if h.running {
+			return false
+		}
+	}
+	return true
+}
+
 func (s *Scheduler) wake() {
 	select {
 	case s.changed <- struct{}{}:
@@ -106,7 +120,7 @@ func (s *Scheduler) due(task Task) (*history, time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	h, now := s.historyOf(task), s.config.Now()
-	if task.Stopped || h.running {
+	if task.Stopped || h.running || s.draining {
 		return nil, task.interval()
 	}
 	if h.next.Sub(now) > task.interval() { // the clock has been set back

@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"tributary/dialect/pgerr"
@@ -40,6 +41,8 @@ type Folder struct {
 	arrivals map[string]arrival
 	// delays are by the name of a file that is being loaded.
 	delays map[string]delay
+
+	draining, looking atomic.Bool
 
 	mu     sync.Mutex
 	status Status
@@ -96,7 +99,15 @@ func (f *Folder) Serve(ctx context.Context) {
 	}
 }
 
+// Drain begins no more files, and reports whether the one that was being loaded is through.
+func (f *Folder) Drain() (done bool) {
+	f.draining.Store(true)
+	return !f.looking.Load()
+}
+
 func (f *Folder) look(ctx context.Context, now time.Time) error {
+	f.looking.Store(true)
+	defer f.looking.Store(false)
 	loading := filepath.Join(f.Dir, loadingFolder)
 	if err := os.MkdirAll(loading, 0o700); err != nil {
 		return err
@@ -113,7 +124,7 @@ func (f *Folder) look(ctx context.Context, now time.Time) error {
 	delays := map[string]delay{}
 	for _, claim := range claims {
 		name := claim.Name()
-		if d := f.delays[name]; now.Before(d.until) || ctx.Err() != nil {
+		if d := f.delays[name]; now.Before(d.until) || ctx.Err() != nil || f.draining.Load() {
 			delays[name] = d
 		} else if again, err := f.load(ctx, name); again || err != nil {
 			d.pause = min(max(2*d.pause, interval), longestPause)

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
 	"tributary/internal/node"
 	"tributary/internal/node/nodetest"
 	"tributary/testsql/browser"
@@ -19,7 +22,7 @@ const markup = `<img src=x onerror=alert(1)>'";--&a=%41\`
 
 // visit is a user's tab on a node's console.
 type visit struct {
-	browser.Tab
+	*browser.Tab
 	t    *testing.T
 	host string
 	base string
@@ -48,16 +51,16 @@ func (v visit) run(text string) {
 	v.t.Helper()
 	v.Shows("button:enabled", "Run")
 	v.Type("textarea", text)
-	v.Press("Control+Enter")
+	v.Do(chromedp.KeyEvent(kb.Enter, chromedp.KeyModifiers(chromedp.ModifierCtrl)))
 }
 
 // clean checks that the page has loaded, fits a phone, made no markup of a text, logged nothing and asked only its node.
 func (v visit) clean() {
 	v.t.Helper()
 	v.Until("!document.querySelector('[aria-busy], main img')")
-	v.Resize(360, 700)
+	v.Do(chromedp.EmulateViewport(360, 700))
 	v.Until("innerWidth === 360 && document.documentElement.scrollWidth <= 360")
-	v.Resize(1200, 800)
+	v.Do(chromedp.EmulateViewport(1200, 800))
 	for _, problem := range v.Problems(v.host) {
 		v.t.Error(problem)
 	}
@@ -144,10 +147,10 @@ func (v visit) browsesTables() {
 
 func (v visit) browsesTheNamespace() {
 	v.Click("nav a", "Namespace")
-	v.Focus("[role=treeitem]")
-	v.Press("ArrowRight")
+	v.Shows("[role=treeitem]", "acme")
+	v.Do(chromedp.Focus(chromedp.CSS("[role=treeitem]")), chromedp.KeyEvent(kb.ArrowRight))
 	v.Shows("[role=treeitem] span", markup)
-	v.Press("ArrowDown", "Enter")
+	v.Do(chromedp.KeyEvent(kb.ArrowDown + kb.Enter))
 	v.Shows("h2.path", "acme/"+markup)
 	v.Shows(".chart:has(canvas) + .caption", "22 readings in buckets of 5 min")
 	v.Click("button", "15 min")

@@ -21,7 +21,7 @@ func (s *Service) runCommand(w http.ResponseWriter, r *http.Request, user access
 	switch {
 	case err != nil:
 		fail(w, err)
-	case text == "" && onlyReads(r):
+	case text == "" && wantsConsole(r):
 		s.consoleFile(w, r, user)
 	case text == "":
 		fail(w, badRequest("the request has no command").WithHint(`Send a header "command", or a body such as {"command": "help"}.`))

@@ -2,6 +2,7 @@ package rest
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 
 	"tributary/gateway/access"
@@ -13,6 +14,14 @@ const (
 	consolePrefix    = "/console/"
 	consoleQueryPath = consolePrefix + "query"
 )
+
+// wantsConsole tells a visitor from a REST client that has forgotten its command, and would take a page for an answer.
+func wantsConsole(r *http.Request) bool {
+	hasHeader := func(name string) bool { return r.Header.Values(name) != nil }
+	isClient := r.ContentLength != 0 || wantsJSON(r) || strings.HasPrefix(r.UserAgent(), "AnyLog") ||
+		slices.ContainsFunc([]string{"Command", "Destination", "AnyLog-Agent"}, hasHeader)
+	return onlyReads(r) && !isClient
+}
 
 func (*Service) consoleFile(w http.ResponseWriter, r *http.Request, _ access.User) {
 	name, _ := strings.CutPrefix(r.URL.Path, consolePrefix)

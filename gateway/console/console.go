@@ -7,11 +7,13 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/types"
 	"tributary/gateway/access"
 	"tributary/gateway/session"
+	"tributary/ledger"
 )
 
 // Console is a node's.
@@ -26,6 +28,16 @@ type request struct {
 	Settings map[string]string `json:"settings"`
 	// Params, even if it is empty, makes Text one statement with those arguments.
 	Params []string `json:"params"`
+	// Poll names one of polls, and stands for all the rest.
+	Poll string `json:"poll"`
+}
+
+// polls are what the Network page asks again and again, and would crowd the users' statements out of tributary.queries.
+// Their texts are kept here, so that no client can leave a statement of its own unlisted.
+var polls = map[string]string{
+	"nodes": `select name, array_to_string(roles, ', ') as roles, cluster, ip, port, pg_port, rest_port, alive, self, now()
+		from tributary.nodes order by cluster, name`,
+	"replication": "select * from tributary.replication order by database, node, peer",
 }
 
 // Query runs a request in a session of its own. A statement's failure is part of the answer.
@@ -33,7 +45,13 @@ func (c Console) Query(ctx context.Context, user access.User, body []byte) (json
 	var r request
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&r); err != nil {
+	err := decoder.Decode(&r)
+	if text, known := polls[r.Poll]; known {
+		r = request{Database: ledger.DefaultDatabase, Text: text, Poll: r.Poll}
+	} else if r.Poll != "" {
+		err = fmt.Errorf("there is no poll %q", r.Poll)
+	}
+	if err != nil {
 		return nil, pgerr.New(pgerr.ProtocolViolation, "the body is not a request of this node's console").
 			WithDetail("%v", err).WithHint("Reload the page.")
 	}
@@ -46,7 +64,9 @@ func (c Console) Query(ctx context.Context, user access.User, body []byte) (json
 
 func (c Console) run(ctx context.Context, user access.User, r request, out *answer) (err error) {
 	defer pgerr.Recover(&err)
-	s, err := c.gateway.Open(session.Options{User: user, Database: r.Database, Settings: r.Settings, Client: out, RowLimit: rowsAsked, Analyzed: out.analyzed})
+	s, err := c.gateway.Open(session.Options{
+		User: user, Database: r.Database, Settings: r.Settings, Client: out, RowLimit: rowsAsked, Analyzed: out.analyzed, Unlisted: r.Poll != "",
+	})
 	if err != nil {
 		return err
 	}

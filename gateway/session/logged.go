@@ -9,6 +9,9 @@ import (
 
 // logged lists a request in the node's log of statements, as running until the function that it gives has its outcome.
 func (s *Session) logged(text string) (end func(*error)) {
+	if s.unlisted {
+		return func(*error) {}
+	}
 	g, before := s.gateway, s.rowsDone
 	entry := &querylog.Statement{ProcessID: s.identity.processID, User: s.identity.user, Database: s.identity.database, Text: text, Started: g.Now()}
 	g.Statements.Begin(entry)

@@ -37,6 +37,8 @@ type Options struct {
 	RowLimit int64
 	// Analyzed, if it is set, is given the figures that an EXPLAIN ANALYZE is about to print.
 	Analyzed func(*plan.Analysis)
+	// Unlisted keeps the session out of the log of statements and its metrics. It is only for texts that are the node's own.
+	Unlisted bool
 }
 
 // Session is one client's.
@@ -47,6 +49,7 @@ type Session struct {
 	depth    int
 	rowLimit int64
 	analyzed func(*plan.Analysis)
+	unlisted bool
 	settings *settings.Settings
 	prepared map[string]*Prepared
 	portals  map[string]*portal
@@ -87,7 +90,7 @@ func (g *Gateway) Open(o Options) (*Session, error) {
 		shown: catalog.Backend{ProcessID: o.ProcessID, Database: o.Database, User: o.User, Started: g.Now().UnixMicro()}}
 	return &Session{
 		backend: b, unlist: g.backends.add(b),
-		gateway: g, client: o.Client, depth: o.Depth, rowLimit: o.RowLimit, analyzed: o.Analyzed, settings: values,
+		gateway: g, client: o.Client, depth: o.Depth, rowLimit: o.RowLimit, analyzed: o.Analyzed, unlisted: o.Unlisted, settings: values,
 		identity: identity{gateway: g, user: o.User, database: o.Database, processID: o.ProcessID, settings: values, numbers: &numbers{}},
 		prepared: map[string]*Prepared{}, portals: map[string]*portal{},
 		life: g.View().Life(o.Database), leave: g.connected.enter(o.Database),

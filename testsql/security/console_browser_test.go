@@ -28,11 +28,11 @@ type visit struct {
 	base string
 }
 
-func startVisit(t *testing.T, b *browser.Browser, n *node.Node, u user) visit {
-	v := visit{b.NewTab(), t, n.HTTP, "http://" + n.HTTP + "/"}
+func startVisit(t *testing.T, b *browser.Browser, scheme string, n *node.Node, u user) visit {
+	v := visit{b.NewTab(), t, n.HTTP, scheme + "://" + n.HTTP + "/"}
 	if u != anonymous {
 		// The browser answers the node's challenge with these, as it would with what its dialog is given.
-		v.base = "http://" + url.UserPassword(string(u), u.password()).String() + "@" + n.HTTP + "/"
+		v.base = scheme + "://" + url.UserPassword(string(u), u.password()).String() + "@" + n.HTTP + "/"
 	}
 	v.Go(v.base)
 	return v
@@ -68,7 +68,8 @@ func (v visit) clean() {
 
 func TestTheConsoleInABrowser(t *testing.T) {
 	t.Parallel()
-	b := browser.Start(t)
+	// The nodes sign their own certificates.
+	b := browser.Start(t, chromedp.IgnoreCertErrors)
 	p := startPlant(t)
 	config := p.siteConfig
 	config.Name, config.Cluster, config.Data, config.Join = "twin", "site", t.TempDir(), []string{p.site.Peer}
@@ -80,25 +81,32 @@ func TestTheConsoleInABrowser(t *testing.T) {
 		fmt.Sprintf("insert into %s select now() - (n + 0.5) * interval '1 hour', n, %s from generate_series(2, 49) n", name, text),
 		fmt.Sprintf(`create uns "acme/%s where dbms = plant and table = %s`, name[1:], name),
 		fmt.Sprintf(`create uns acme/notes where dbms = plant and table = %s and value_column = note`, name),
+		// The first of these is just over 24 hours old, and the first of the next begins a bucket of two days only if those count from 1970.
+		"create table edge as select * from (values (now() - interval '24 hours', 1), (now(), 2), (now() - interval '1 hour', 'NaN'::float8)) v (timestamp, value)",
+		"create table old as select * from (values ('2020-01-01'::timestamptz, 9), ('2021-06-01', 1)) v (timestamp, value)",
+		"create uns more/edge where dbms = plant and table = edge",
+		"create uns more/old where dbms = plant and table = old",
 	} {
 		p.admin.Must(sql)
 	}
 	p.put(admin, "plant", "recipes", fmt.Sprintf(`{"id": 2, "at": %q}`, markup))
 
-	v := startVisit(t, b, p.hub, admin)
+	v := startVisit(t, b, "https", p.hub, admin)
 	v.Shows("#who", "admin on hub")
 	v.seesTheNetwork("3 of 3", "healthy")
 	v.Shows("tr", "site → twin")
 	v.clean()
+	v.pollsOnlyWhileVisible()
 	v.browsesTables()
 	v.browsesTheNamespace()
 	v.edits(text)
+	v.seesHonestCharts()
 	v.cancels(p)
 	v.Click("nav a", "Errors")
 	v.Shows("td code", "<img src=x")
 	v.clean()
 
-	limited := startVisit(t, b, p.hub, reader)
+	limited := startVisit(t, b, "http", p.hub, reader)
 	limited.isRefused()
 
 	p.check(twin.Stop())
@@ -108,6 +116,7 @@ func TestTheConsoleInABrowser(t *testing.T) {
 	v.clean()
 	p.check(p.site.Stop())
 	v.seesTheNetwork("1 of 3", "unreachable")
+	v.Shows(".figures div", "replication lagunknown")
 	v.open("tables", "database", "plant", "table", "readings")
 	v.Shows(".message.warn", "site")
 	v.Shows(".empty", "No rows could be counted")
@@ -124,6 +133,57 @@ func (v visit) seesTheNetwork(nodesUp, health string) {
 	v.Until(`!document.querySelector('[aria-busy]') && (
 		document.querySelector('.figures').textContent.includes('Nodes up' + %s) && document.querySelector('header .badge').textContent === %s
 		|| document.querySelector('.heading button').click())`, nodesUp, health)
+}
+
+func (v visit) pollsOnlyWhileVisible() {
+	const loadsIfHidden = `(hidden => !document.querySelector('[aria-busy]') && (
+		Object.defineProperty(document, 'hidden', {value: hidden, configurable: true}), document.dispatchEvent(new Event('visibilitychange')),
+		Boolean(document.querySelector('[aria-busy]')) !== hidden))`
+	v.Until(loadsIfHidden + "(true)")
+	v.Until(loadsIfHidden + "(false)")
+	v.Shows("p", "As of 20")
+}
+
+// drawn waits for the chart to have, or not to have, the first line's colour in each fifth of its width: "x" or "-".
+func (v visit) drawn(fifths string) {
+	v.t.Helper()
+	v.Until(`(() => {
+		const canvas = document.querySelector('canvas'), fifth = Math.floor(canvas.width / 5);
+		const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d', {willReadFrequently: true});
+		copy.drawImage(canvas, 0, 0);
+		const isLine = (red, i, all) => i % 4 === 0 && all[i + 3] > 200 && all[i + 2] - red > 100;
+		return [0, 1, 2, 3, 4].map(i => copy.getImageData(i * fifth, 0, fifth, canvas.height).data.some(isLine) ? 'x' : '-').join('');
+	})() === %s`, fifths)
+}
+
+func (v visit) seesHonestCharts() {
+	const hours = "select '2026-01-01'::timestamptz + n * interval '1 hour', %s from generate_series(999, 0, -1) n where %s"
+	v.run(fmt.Sprintf(hours, "n", "n not between 100 and 900"))
+	v.Click("button", "Chart")
+	v.drawn("x---x")
+	v.run(fmt.Sprintf(hours, "case when n = 7 then 'Infinity'::float8 when n < 100 or n in (500, 999) then n end", "true"))
+	v.Shows(".message.warn", "1 value of NaN or infinity")
+	v.drawn("x-x-x")
+	v.run("select now(), 5")
+	v.drawn("--x--")
+	v.Click("button", "Table")
+	v.open("namespace", "path", "more/edge")
+	v.Shows(".caption", "2 readings in")
+	v.Shows(".message.warn", "1 bucket with a reading of NaN")
+	v.open("namespace", "path", "more/old", "range", "All")
+	v.Shows(".caption", "2 readings in buckets of 2 d")
+	v.pointsAtTheLeftEdge("2020-01-01 00:00:00")
+	v.clean()
+	v.open("sql", "database", "plant")
+}
+
+func (v visit) pointsAtTheLeftEdge(want string) {
+	v.t.Helper()
+	v.Until(`(over => {
+		const {left, top} = over.getBoundingClientRect();
+		for (const kind of ['mouseenter', 'mousemove']) over.dispatchEvent(new MouseEvent(kind, {clientX: left + 2, clientY: top + 9}));
+		return document.querySelector('.u-value').textContent === %s;
+	})(document.querySelector('.u-over'))`, want)
 }
 
 func (v visit) browsesTables() {
@@ -231,7 +291,7 @@ func (v visit) isRefused() {
 func visitAnOpenNode(t *testing.T, b *browser.Browser) {
 	n := nodetest.Start(t, node.Config{Name: "open"})
 	conn := client.Connect(t, nodetest.URL(n, "postgres"))
-	v := startVisit(t, b, n, anonymous)
+	v := startVisit(t, b, "http", n, anonymous)
 	v.Click("nav a", "Namespace")
 	v.Shows(".empty", "The namespace is empty")
 	v.Click("nav a", "Tables")

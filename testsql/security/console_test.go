@@ -58,11 +58,20 @@ func TestTheConsolesRoutes(t *testing.T) {
 			t.Errorf("%s gives %.200v", path, got)
 		}
 	}
-	for _, c := range [][2]string{{http.MethodGet, ""}, {http.MethodPost, ""}, {http.MethodPost, `{"text": 1}`}, {http.MethodPost, `{"user": "admin"}`}} {
+	for _, c := range [][2]string{{http.MethodGet, ""}, {http.MethodPost, ""}, {http.MethodPost, `{"text": 1}`}, {http.MethodPost, `{"user": "admin"}`},
+		{http.MethodPost, `{"poll": "other", "database": "plant", "text": "select 1"}`}} {
 		if got := p.http(reader, c[0], "/console/query", c[1]); got.code != pgerr.ProtocolViolation {
 			t.Errorf("%q gives %v", c, got)
 		}
 	}
+
+	// A poll is not listed, and so must run no text of the client's.
+	polled := p.http(reader, http.MethodPost, "/console/query", `{"poll": "nodes", "database": "plant", "text": "select 'unseen'"}`)
+	if polled.code != done || !strings.Contains(polled.text, `["hub",`) || strings.Contains(polled.text, "unseen") {
+		t.Errorf("a poll gives %v", polled)
+	}
+	p.console(reader, "select 'seen'")
+	p.wants(admin, "select query from tributary.queries where user_name = 'reader'", "select 'seen'")
 
 	type params = []string
 	for _, c := range []struct {

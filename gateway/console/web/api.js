@@ -37,9 +37,17 @@ export class Reader {
   }
 
   // read gives a result, with its rows also as records by column name.
-  async read(text, params = [], database = defaultDatabase) {
-    const settings = {...readOnly, 'tributary.subset': 'on'};
-    const {results: [result], notices, error} = await run({database, text, params: params.map(String), settings}, this.signal);
+  read(text, params = [], database = defaultDatabase) {
+    return this.#ask({database, text, params: params.map(String), settings: {...readOnly, 'tributary.subset': 'on'}});
+  }
+
+  // poll reads one of the node's own queries, which are left out of tributary.queries.
+  poll(name) {
+    return this.#ask({poll: name});
+  }
+
+  async #ask(request) {
+    const {results: [result], notices, error} = await run(request, this.signal);
     if (error) throw new Failure(error);
     this.notices.push(...notices.filter(n => !this.notices.some(known => known.message === n.message)));
     const records = result.rows.map(row => Object.fromEntries(result.columns.map((column, i) => [column.name, row[i]])));

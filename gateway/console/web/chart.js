@@ -31,24 +31,42 @@ function axes() {
   return [{...common, space: 80, size: 42, values: timeTicks}, {...common, size, values: (_, ticks) => ticks.map(tick => spell(tick, 14))}];
 }
 
+// withGaps breaks a line where it has no point for far longer than is usual.
+function withGaps({times, values}) {
+  const steps = times.slice(1).map((at, i) => at - times[i]);
+  const usual = steps.toSorted((a, b) => a - b)[(steps.length - 1) >> 1];
+  const points = times.flatMap((at, i) => steps[i] > 4 * usual ? [[at, values[i]], [at + usual, null]] : [[at, values[i]]]);
+  return [points.map(([at]) => at), points.map(([, value]) => value)];
+}
+
+// ends finds the points at which a line begins or breaks off, as a short piece would not show without them.
+// A value is null in a gap, and undefined where only another line has a point.
+function ends(values) {
+  const own = [...values.keys()].filter(at => values[at] !== undefined);
+  return own.filter((at, i) => values[at] !== null && (values[own[i - 1]] == null || values[own[i + 1]] == null));
+}
+
+// seriesOf takes a line's position among those that are not faint.
 function seriesOf({label, faint}, i) {
   const stroke = colour(faint ? 'band' : `series-${i % colours}`);
-  // A point between two gaps has no line to show it.
-  const alone = (plot, series) => plot.data[series].flatMap((v, at, all) => v != null && all[at - 1] == null && all[at + 1] == null ? [at] : []);
+  const dot = faint ? colour('edge') : stroke;
   return {
     label, stroke, width: faint ? 0 : 1.5, dash: i < colours ? [] : [8, 5], value: (_, v) => v == null ? '–' : spell(v, 7),
-    points: faint ? {show: false} : {fill: stroke, size: 4, filter: (plot, series, roomy, gaps) => roomy || !gaps?.length ? null : alone(plot, series)},
+    points: {stroke: dot, fill: dot, size: 4, width: 1, filter: (plot, series, roomy) => roomy ? null : ends(plot.data[series])},
   };
 }
 
 // timeChart takes lines of {label, times, values, faint}; band gives the positions of two between which to shade.
+// Times ascend, and a later line is drawn over an earlier one.
 // The chart lasts until signal ends.
 export function timeChart({label, lines, band, range, height}, signal) {
   const element = el('div.chart', {role: 'figure', 'aria-label': label});
-  const data = uPlot.join(lines.map(line => [line.times, line.values]));
+  const data = uPlot.join(lines.map(withGaps));
+  // Left to itself, uPlot gives a single moment an axis of years.
+  if (data[0].length === 1) range ??= [data[0][0] - 60, data[0][0] + 60];
   const options = {
     height, axes: axes(), padding: [12, 24, 0, 0], tzDate: seconds => uPlot.tzDate(new Date(seconds * 1000), 'Etc/UTC'),
-    series: [{label: 'UTC', value: (_, at) => at == null ? '–' : moment(at)}, ...lines.map(seriesOf)],
+    series: [{label: 'UTC', value: (_, at) => at == null ? '–' : moment(at)}, ...lines.map(line => seriesOf(line, lines.filter(other => !other.faint).indexOf(line)))],
     bands: band ? [{series: band.map(i => i + 1), fill: colour('band')}] : [],
     // All of the data stands for the whole range, and less for what the user has dragged over.
     scales: range ? {x: {range: (_, min, max) => data[0].length < 2 || min <= data[0][0] && max >= data[0].at(-1) ? range : [min, max]}} : {},

@@ -15,7 +15,8 @@ function operators(fetches) {
   };
   return reports.length > 0 && grid('Operators', [
     field('Fetch', 'fetch'), field('Cluster', 'cluster'), field('Operator', 'node'),
-    figure('Rows read', 'read', count), figure('Partitions pruned', 'pruned', count), figure('Rows sent', 'rows', count),
+    {...figure('Rows read', 'read', count), tip: 'What the store gave after its own filters and aggregates, and the rows of columnar copies'},
+    figure('Partitions pruned', 'pruned', count), figure('Rows sent', 'rows', count),
     measured('Bytes sent', 'bytes', bytes), measured('Time', 'seconds', duration),
   ], reports);
 }

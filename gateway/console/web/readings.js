@@ -6,7 +6,7 @@ import {counted, duration, sum} from './format.js';
 import {cutNote, field, grid, value} from './grid.js';
 import {message} from './messages.js';
 import {link} from './route.js';
-import {mostLines, numberOf, secondsOf} from './series.js';
+import {isUnbounded, mostLines, numberOf, secondsOf} from './series.js';
 
 const minute = 60, hour = 3600, day = 86400;
 export const ranges = new Map([['15 min', 15 * minute], ['1 h', hour], ['6 h', 6 * hour], ['24 h', day], ['7 d', 7 * day], ['30 d', 30 * day], ['All', Infinity]]);
@@ -23,20 +23,18 @@ async function spanOf(reader, path, range) {
   }
   const {records: [{first, last}]} = await reader.read(`select min(timestamp) as first, max(timestamp) as last from uns($1)
     where timestamp >= '0001-01-02' and timestamp < '9999-12-31'`, [path]);
-  return first ? [secondsOf(first), secondsOf(last) + 1] : [0, 0];
+  return first ? [Math.floor(secondsOf(first)), secondsOf(last) + 1] : [0, 0];
 }
 
-// withGaps breaks the line where buckets are missing for far longer than is usual.
-function withGaps(buckets) {
-  const steps = buckets.slice(1).map((bucket, i) => bucket.at - buckets[i].at);
-  const usual = steps.toSorted((a, b) => a - b)[(steps.length - 1) >> 1];
-  return buckets.flatMap((bucket, i) => steps[i] > 4 * usual ? [bucket, {at: bucket.at + usual, mean: null, min: null, max: null}] : [bucket]);
-}
-
-function bucketChart(label, records, range, height, signal) {
-  const buckets = withGaps(records.map(record => ({...record, at: secondsOf(record.bucket)})));
-  const line = (name, faint) => ({label: name, faint, times: buckets.map(b => b.at), values: buckets.map(b => numberOf(b[name]))});
-  return timeChart({label, lines: [line('mean'), line('min', true), line('max', true)], band: [2, 1], range, height}, signal);
+function bucketChart(label, buckets, {width, range, height}, signal) {
+  const times = buckets.map(b => secondsOf(b.bucket));
+  const line = (name, faint) => ({label: name, faint, times, values: buckets.map(b => numberOf(b[name]))});
+  const unbounded = buckets.filter(b => isUnbounded(b.mean)).length;
+  return [
+    unbounded > 0 && message('warn', {message: `Left out: ${counted(unbounded, 'bucket')} with a reading of NaN or infinity.`}),
+    timeChart({label, lines: [line('min', true), line('max', true), line('mean')], band: [1, 0], range, height}, signal),
+    el('p.caption', `${counted(sum(buckets.map(b => b.count)), 'reading')} in buckets of ${duration(width)}`),
+  ];
 }
 
 async function textReadings(reader, path, series, [from, to]) {
@@ -53,17 +51,17 @@ export async function readingsView(reader, path, range) {
   ]);
   if (!latest.length) return !reader.notices.length && empty('No readings yet', 'This node is tied to a table, but no row of it has a reading with a time.');
   const width = widthFor(span[1] - span[0]);
-  const from = Math.floor(span[0] / width) * width;
+  // Buckets count from 1970, so that the axis begins where the first does.
+  const axis = [Math.floor(span[0] / width) * width, span[1]];
   const shown = latest.slice(0, mostLines);
-  const query = `select path, time_bucket($2::interval, timestamp) as bucket, avg(value) as mean, min(value), max(value), count(value)
+  const query = `select path, time_bucket($2::interval, timestamp, to_timestamp(0)) as bucket, avg(value) as mean, min(value), max(value), count(value)
     from uns($1) where timestamp between to_timestamp($3) and to_timestamp($4) and path <= $5 group by 1, 2 order by 1, 2`;
-  const buckets = await reader.read(query, [path, `${width} seconds`, from, span[1], shown.at(-1).path]);
-  const bySeries = Map.groupBy(buckets.records.filter(record => record.count !== '0'), record => record.path);
+  const buckets = await reader.read(query, [path, `${width} seconds`, ...span, shown.at(-1).path]);
+  const bySeries = Map.groupBy(buckets.records, record => record.path);
   const cards = shown.map(async last => {
     const name = last.path.split('/').at(-1), records = bySeries.get(last.path);
-    const body = records
-      ? [bucketChart(name, records, [from, span[1]], shown.length > 1 ? 170 : 340, reader.signal),
-        el('p.caption', `${counted(sum(records.map(r => r.count)), 'reading')} in buckets of ${duration(width)}`)]
+    const body = records?.some(record => record.count !== '0')
+      ? bucketChart(name, records, {width, range: axis, height: shown.length > 1 ? 170 : 340}, reader.signal)
       : await textReadings(reader, path, last.path, span) || empty('No readings in this range', 'Choose a longer one, or All.');
     return card(name, el('span.latest', el('strong', [value(last.value ?? last.text_value)]), el('span.muted', ` at ${last.timestamp}`)), body);
   });

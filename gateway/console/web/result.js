@@ -11,10 +11,11 @@ import {chartable, linesOf} from './series.js';
 let preferred = 'Table';
 
 function chartView(result, signal) {
-  const {lines, allLines, untimed, repeated} = linesOf(result);
+  const {lines, allLines, untimed, repeated, unbounded} = linesOf(result);
   const omissions = [
     allLines > lines.length && `Only ${lines.length} of ${count(allLines)} lines are drawn.`,
     untimed > 0 && `Left out: ${counted(untimed, 'row')} with no time that can be drawn.`,
+    unbounded > 0 && `Left out: ${counted(unbounded, 'value')} of NaN or infinity.`,
     repeated > 0 && `Left out: ${counted(repeated, 'row')} with the same time as a later one of its line. Aggregate, or select a text column that tells them apart.`,
   ];
   return [omissions.filter(Boolean).map(text => message('warn', {message: text})), lines.length > 0 && timeChart({label: 'Result', lines, height: 340}, signal)];

@@ -17,10 +17,12 @@ export function secondsOf(text) {
 
 export const numberOf = text => text !== null && Number.isFinite(Number(text)) ? Number(text) : null;
 
+export const isUnbounded = text => /^(NaN|-?Infinity)$/.test(text);
+
 export const chartable = ({columns, rows}) => rows.length > 0 && columns.some(c => isTime(c.type)) && columns.some(c => isNumeric(c.type));
 
 // linesOf takes the first time column as x. Each numeric column gives a line for each value of the remaining columns.
-// It counts what it cannot draw: rows with no usable time, and rows whose line already has a point at that time.
+// It counts what it cannot draw: rows with no usable time, rows whose line already has a point at that time, and NaNs and infinities.
 export function linesOf({columns, rows}) {
   const positions = columns.map((_, i) => i);
   const time = positions.find(i => isTime(columns[i].type));
@@ -42,5 +44,6 @@ export function linesOf({columns, rows}) {
   });
   // In this order a line keeps its colour from one run to the next.
   if (keys.length) lines.sort((a, b) => a.label.localeCompare(b.label));
-  return {lines: lines.slice(0, mostLines), allLines: lines.length, untimed: rows.length - timed.length, repeated};
+  const unbounded = timed.flatMap(({row}) => numbers.filter(i => isUnbounded(row[i]))).length;
+  return {lines: lines.slice(0, mostLines), allLines: lines.length, untimed: rows.length - timed.length, repeated, unbounded};
 }

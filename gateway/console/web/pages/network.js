@@ -39,37 +39,43 @@ function clusterCard(cluster, nodes, allLinks) {
   return card([el('span.kind', 'Cluster '), cluster], [replicas, health(nodes, links)], nodeGrid(nodes), links.length > 0 && linkGrid(links));
 }
 
+function longestLag(clusters, links) {
+  const replicated = [...clusters.keys()].filter(name => clusters.get(name).length > 1);
+  if (!replicated.length) return el('span.muted', 'no replicas');
+  const silent = replicated.some(name => !links.some(link => link.cluster === name));
+  if (silent || links.some(link => link.lag_seconds === null)) return 'unknown';
+  const worst = Math.max(...links.map(link => Number(link.lag_seconds)));
+  return worst ? duration(worst) : 'none';
+}
+
 async function draw(reader) {
-  const [{records: nodes}, {records: links}] = await Promise.all([
-    reader.read(`select name, array_to_string(roles, ', ') as roles, cluster, ip, port, pg_port, rest_port, alive, self
-      from tributary.nodes order by cluster, name`),
-    reader.read('select * from tributary.replication order by database, node, peer'),
-  ]);
+  const [{records: nodes}, {records: links}] = await Promise.all([reader.poll('nodes'), reader.poll('replication')]);
   const clusters = Map.groupBy(nodes, node => node.cluster);
   const others = clusters.get(null);
   clusters.delete(null);
-  const lags = links.filter(link => link.lag_seconds !== null).map(link => Number(link.lag_seconds));
-  const worst = Math.max(0, ...lags);
   return [
     figures([
       ['Clusters reachable', `${[...clusters.values()].filter(members => members.some(isUp)).length} of ${clusters.size}`],
       ['Nodes up', `${nodes.filter(isUp).length} of ${nodes.length}`],
-      ['Longest replication lag', !links.length ? el('span.muted', 'no replicas') : lags.length < links.length ? 'unknown' : worst ? duration(worst) : 'none'],
+      ['Longest replication lag', longestLag(clusters, links)],
     ]),
     !clusters.size && empty('No cluster yet', 'Data is kept by operators. Start a node with that role, and join it to this one.'),
     [...clusters].map(([cluster, members]) => clusterCard(cluster, members, links)),
     others && card('Nodes that keep no data', [], nodeGrid(others)),
+    el('p.muted', `As of ${nodes[0].now.slice(0, 'yyyy-mm-dd hh:mm:ss'.length)} UTC`),
   ];
 }
 
 export default function network(_, signal) {
   const view = new Region(signal);
   view.load(draw);
-  const timer = setInterval(() => {
+  const refresh = () => {
     // To draw again would take away the user's selection or focus.
     const inUse = !getSelection().isCollapsed || view.element.querySelector(':focus-visible');
     if (!document.hidden && !inUse && !view.element.ariaBusy) view.load(draw);
-  }, refreshSeconds * 1000);
+  };
+  const timer = setInterval(refresh, refreshSeconds * 1000);
+  document.addEventListener('visibilitychange', refresh, {signal});
   signal.addEventListener('abort', () => clearInterval(timer));
   return [heading('Network', button('Refresh', () => view.load(draw))), view.element];
 }

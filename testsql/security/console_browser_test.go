@@ -164,6 +164,8 @@ func (v visit) seesHonestCharts() {
 	v.run(fmt.Sprintf(hours, "case when n = 7 then 'Infinity'::float8 when n < 100 or n in (500, 999) then n end", "true"))
 	v.Shows(".message.warn", "1 value of NaN or infinity")
 	v.drawn("x-x-x")
+	v.run(fmt.Sprintf(hours, "n % 2 = 1, n + n % 2 * 2000", "n % 2 = 1 or n not between 100 and 900"))
+	v.drawn("x---x")
 	v.run("select now(), 5")
 	v.drawn("--x--")
 	v.Click("button", "Table")

@@ -31,6 +31,9 @@ function axes() {
   return [{...common, space: 80, size: 42, values: timeTicks}, {...common, size, values: (_, ticks) => ticks.map(tick => spell(tick, 14))}];
 }
 
+// widenNulls is uPlot's mode in which a gap reaches to its line's next point, past those of other lines.
+const widenNulls = 2;
+
 // withGaps breaks a line where it has no point for far longer than is usual.
 function withGaps({times, values}) {
   const steps = times.slice(1).map((at, i) => at - times[i]);
@@ -61,7 +64,7 @@ function seriesOf({label, faint}, i) {
 // The chart lasts until signal ends.
 export function timeChart({label, lines, band, range, height}, signal) {
   const element = el('div.chart', {role: 'figure', 'aria-label': label});
-  const data = uPlot.join(lines.map(withGaps));
+  const data = uPlot.join(lines.map(withGaps), lines.map(() => [widenNulls, widenNulls]));
   // Left to itself, uPlot gives a single moment an axis of years.
   if (data[0].length === 1) range ??= [data[0][0] - 60, data[0][0] + 60];
   const options = {

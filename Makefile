@@ -87,8 +87,13 @@ soak:
 limits:
 	$(GO) test ./testsql/limits -v -count 1 -timeout 0 -skip Soak -slow
 
+BENCH ?= Network|Put|Spread|Publish|Namespace|Readings|Encryption|Failover|Lag|JDBC|Messages|Idle
+MEASURE = $(GO) test -run '^$$' -bench '^Benchmark($(BENCH))$$' -timeout 0
+
 bench:
-	$(GO) test ./testsql/bench -run '^$$' -bench 'Spread|Put|Failover|Lag|Network|Namespace|Readings|Idle' -benchtime 1x -timeout 0 $(BENCHFLAGS)
+	$(MEASURE) ./internal/peer ./ledger
+	$(MEASURE) ./testsql/faults -benchtime 300000x
+	$(MEASURE) ./testsql/bench -benchtime 1x $(BENCHFLAGS)
 
 race:
 	$(TEST) -race -timeout 5m $(CONCURRENT)

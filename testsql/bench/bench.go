@@ -17,7 +17,7 @@ import (
 )
 
 // Parts lists what a run can measure after its load, in the order in which it does so.
-var Parts = []string{"queries", "throughput", "ingest", "tenfold", "operators"}
+var Parts = []string{"queries", "buckets", "throughput", "ingest", "tenfold", "operators"}
 
 // Options choose what a run measures.
 type Options struct {
@@ -81,6 +81,9 @@ func Run(ctx context.Context, t testing.TB, out io.Writer, o Options) {
 func (r *run) measureSystems() {
 	if r.wants("queries") {
 		r.compareQueries()
+	}
+	if r.wants("buckets") {
+		r.compareBuckets()
 	}
 	if r.wants("throughput") {
 		r.measureThroughput()

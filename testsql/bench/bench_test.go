@@ -28,7 +28,7 @@ var (
 
 func TestMain(m *testing.M) { os.Exit(process.Main(m)) }
 
-// BenchmarkNetwork is make bench.
+// BenchmarkNetwork is the comparison with PostgreSQL.
 func BenchmarkNetwork(b *testing.B) {
 	// An interrupted run still has to stop its servers and remove their files.
 	ctx, stop := signal.NotifyContext(b.Context(), os.Interrupt, syscall.SIGTERM)

@@ -25,6 +25,7 @@ type commandLine struct {
 	Secret  newSecret   `cmd:"" help:"Print a new random secret, for a network or as a password."`
 	Demo    demonstrate `cmd:"" help:"Run a query node and three sites with a week of sensor data, until Ctrl-C."`
 
+	Help       help       `cmd:"" help:"Show the commands, or the flags of one."`
 	Version    version    `cmd:"" help:"Print the release, its commit, and the versions of its parts and formats."`
 	Completion completion `cmd:"" help:"Print the script that completes commands and flags in bash, zsh or fish."`
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bufio"
+	"io"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -87,5 +89,26 @@ func TestMCPRelaysWhileTheNodeComesAndGoes(t *testing.T) {
 	call.Wait()
 	if err := session.Close(); err != nil || log.Len() > 0 {
 		t.Errorf("the relay ended with %v, and logged %q", err, log)
+	}
+}
+
+func TestMCPGoesOnAfterALineThatIsNotJSON(t *testing.T) {
+	t.Parallel()
+	command := program(t, nil, "mcp", "--http", process.FreeAddress(t))
+	input, _ := command.StdinPipe()
+	output, _ := command.StdoutPipe()
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	_, _ = io.WriteString(input, "hello\n\n{\"jsonrpc\":\n"+`{"jsonrpc":"2.0","id":7,"method":"ping"} `+"\r\n")
+	replies := bufio.NewScanner(output)
+	for _, want := range []string{`"code":-32700`, `"code":-32700`, `"id":7,"result"`} {
+		if replies.Scan(); !strings.Contains(replies.Text(), want) {
+			t.Errorf("the reply is %q, want %s", replies.Text(), want)
+		}
+	}
+	_ = input.Close()
+	if err := command.Wait(); err != nil {
+		t.Errorf("the relay ended with %v", err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"strings"
 	"time"
 
@@ -57,7 +58,7 @@ func (r *Relay) Run(ctx context.Context) error {
 			return next(call, method, request)
 		}
 	})
-	if err := server.Run(ctx, &sdk.StdioTransport{}); ctx.Err() == nil {
+	if err := server.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(newJSONLines(os.Stdin, os.Stdout)), Writer: os.Stdout}); ctx.Err() == nil {
 		return err
 	}
 	return nil

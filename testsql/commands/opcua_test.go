@@ -2,6 +2,7 @@ package commands
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -28,6 +29,7 @@ func TestOPCUA(t *testing.T) {
 	m.securesItsChannel()
 	m.keepsReadingsUntilItCanStoreThem()
 	m.storesAReadingOnceAcrossOutages()
+	m.storesWhatWaitsWhileItDrains()
 }
 
 func (m machinery) browsing(folder, more string) string {
@@ -268,4 +270,29 @@ func (m machinery) storesAReadingOnceAcrossOutages() {
 	m.server.Set("line/moving", at(4, 5))
 	m.eventually(total, "8 | 145")
 	m.eventuallyHolds("get processes", "subscribed: 1 of 1")
+}
+
+// The readings cannot be stored until a transaction ends, which it does only once the drain has begun.
+func (m machinery) storesWhatWaitsWhileItDrains() {
+	m.server.Add("last/v", at(0, 1))
+	m.Must(strings.Replace(m.running("last", ""), "ns=2", "nsu=urn:tributary:plant", 1)) // the server has been renumbered
+	m.eventually("select count(*) from last", "1")
+	m.Must("alter table last rename status to quality")
+	m.server.Set("last/v", at(1, 2))
+	m.eventuallyHolds("get opcua client", `table "last" has no column "status"`)
+	m.Must("begin; alter table last rename quality to status")
+	drained := make(chan error, 1)
+	go func() { drained <- m.Drain(patience) }()
+	m.await("the drain has begun", func() bool {
+		status, _ := fetch(m.t, http.MethodGet, "http://"+m.HTTP+"/healthz", "")
+		return status == http.StatusServiceUnavailable
+	})
+	m.Must("commit")
+	if err := <-drained; err != nil {
+		m.t.Fatal(err)
+	}
+	// A server that was up would give its present value again.
+	m.server.Down()
+	m.restart()
+	m.wants("select value from last order by timestamp", "1", "2")
 }

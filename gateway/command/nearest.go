@@ -56,6 +56,9 @@ func (r *Registry) nearest(text string) (found *Command, typed string, slip bool
 }
 
 func (r *Registry) unknown(text string) *pgerr.Error {
+	if err := notNeeded(text); err != nil {
+		return err
+	}
 	c, typed, _ := r.nearest(text)
 	if typed == "" {
 		return syntaxError("expected a command").WithHint(`"help" lists the commands.`)
@@ -81,7 +84,7 @@ func (r *Registry) Explain(text string, err error) error {
 			return e.WithHint("The command %q must be sent by itself.", c.Title())
 		}
 	}
-	if first := firstWord(unwrapped(text)); first != "" && len(r.byFirstWord[first]) > 0 && !sqlStarts[first] {
+	if first := firstWord(unwrapped(text)); first != "" && len(r.byFirstWord[first]) > 0 && !sqlStarts[first] || notNeeded(text) != nil {
 		return r.unknown(text)
 	}
 	// Only an error within the first words can be due to a misspelt name.

@@ -18,6 +18,8 @@ import (
 const (
 	// Kept is how many finished statements are remembered.
 	Kept = 1000
+	// Uncounted stands for rows whose number is not known.
+	Uncounted = -1
 	// longestText is the most bytes that are kept of a statement, or of its error.
 	longestText = 4096
 )

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"time"
 
 	"tributary/dialect/pgerr"
 	"tributary/dialect/rows"
@@ -40,8 +39,9 @@ func (s *Service) runCommand(w http.ResponseWriter, r *http.Request, user access
 }
 
 func (s *Service) answer(r *http.Request, caller command.Caller, text string, out *stream) (err error) {
-	if began := time.Now(); s.Answered != nil {
-		defer func() { s.Answered(time.Since(began), err) }()
+	if s.Logged != nil {
+		end := s.Logged(caller.User, text)
+		defer func() { end(err) }()
 	}
 	defer pgerr.Recover(&err)
 	call, err := s.Commands.Require(caller, text)

@@ -50,9 +50,9 @@ type Service struct {
 	Topic func(name string) (ingest.Sink, error)
 	// Backup writes an archive of the node. If it refuses the user, it has written nothing.
 	Backup func(context.Context, access.User, io.Writer) error
-	// Metrics answers a scrape, and Answered hears how long each command took and how it came out.
-	Metrics  http.Handler
-	Answered func(time.Duration, error)
+	// Metrics answers a scrape, and Logged hears of each command's start, and its function of the end.
+	Metrics http.Handler
+	Logged  func(user access.User, text string) (end func(error))
 	// MCP answers an agent's message, which is the request's body.
 	MCP     func(w http.ResponseWriter, r *http.Request, user access.User, body []byte)
 	Console console.Console

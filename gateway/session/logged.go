@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"tributary/gateway/access"
 	"tributary/gateway/querylog"
 )
 
@@ -16,6 +17,13 @@ func (s *Session) logged(text string) (end func(*error)) {
 	entry := &querylog.Statement{ProcessID: s.identity.processID, User: s.identity.user, Database: s.identity.database, Text: text, Started: g.Now()}
 	g.Statements.Begin(entry)
 	return func(err *error) { g.Statements.End(entry, g.Now(), s.rowsDone-before, *err) }
+}
+
+// Logged does as much for a command that comes with no session. Its reply may be a text, so its rows are not counted.
+func (g *Gateway) Logged(user access.User, text string) (end func(error)) {
+	entry := &querylog.Statement{User: user, Text: text, Started: g.Now()}
+	g.Statements.Begin(entry)
+	return func(err error) { g.Statements.End(entry, g.Now(), querylog.Uncounted, err) }
 }
 
 // countIn undoes withCount, and gives 0 for a tag that has none.

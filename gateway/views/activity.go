@@ -40,7 +40,9 @@ func (n Node) queries() computed.Gathered {
 			return types.NewInterval(datetime.Interval{Micros: s.Ended.Sub(s.Started).Microseconds()})
 		}},
 		{"state", types.Text, func(s statement) types.Value { return text(stateOf(s)) }},
-		{"rows", types.Int8, func(s statement) types.Value { return nullIf(stateOf(s) != "done", types.NewInt(s.Rows)) }},
+		{"rows", types.Int8, func(s statement) types.Value {
+			return nullIf(stateOf(s) != "done" || s.Rows == querylog.Uncounted, types.NewInt(s.Rows))
+		}},
 		{"query", types.Text, func(s statement) types.Value { return types.NewStr(s.Text) }},
 		{"error_code", types.Text, func(s statement) types.Value { return text(s.Code) }},
 		{"error", types.Text, func(s statement) types.Value { return text(s.Error) }},

@@ -118,7 +118,7 @@ func (n *Node) start(ctx context.Context) error {
 	n.background(n.scheduler.Serve)
 	n.atDrain("scheduler", n.scheduler.Drain)
 	door.Open(rest.Service{Commands: n.gateway.Commands, Gate: gate, Sink: n.doors.PUT.Counting(n.sink), MayStore: n.mayStore, Topic: n.topic,
-		Metrics: n.metrics(door), Answered: n.queries.Observe,
+		Metrics: n.metrics(door), Logged: n.gateway.Logged,
 		MCP: mcp.NewEndpoint(n.gateway, c.Log).Serve, Console: console.New(n.gateway),
 		Backup: n.backUp, IsAdmin: func(u access.User) bool { return access.IsAdmin(n.gateway.View(), u) }, TempDir: n.path(tempFolder)})
 	n.atStop(infallible(door.Close))

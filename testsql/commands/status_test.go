@@ -99,3 +99,33 @@ func TestCreateTableIsKeptAndAFailureToKeepItIsLogged(t *testing.T) {
 		t.Errorf("the event log is %q", events)
 	}
 }
+
+func TestCommandsOverRESTAreListedAmongTheQueries(t *testing.T) {
+	t.Parallel()
+	s := startSite(t, node.Config{Name: "n"})
+	send := restDoor(t, s)
+	send("sql postgres select generate_series(1, 3)")
+	send("sql postgres select 1 / 0")
+	send("sql postgres create user ann password 'hidden'")
+	s.wants("select user_name, database, state, rows, error_code, query from tributary.queries where pid is null order by id",
+		"admin | NULL | done | NULL | NULL | sql postgres select generate_series(1, 3)",
+		"admin | NULL | failed | NULL | 22012 | sql postgres select 1 / 0",
+		"admin | NULL | done | NULL | NULL | sql postgres create user ann password ********")
+}
+
+func TestAnyLogsStartUpCommandsSayWhatTakesTheirPlace(t *testing.T) {
+	t.Parallel()
+	s := startSite(t, node.Config{Name: "n"})
+	send := restDoor(t, s)
+	for text, instead := range map[string]string{
+		"<RUN TCP SERVER where\n external_ip = !ip and external_port = 32148>": "--peer",
+		"run blockchain sync where source = master":                            "--join",
+		"run streamer": "Leave it out",
+		"set buffer threshold where time = 60 seconds": "Leave it out",
+	} {
+		s.refuses(text, pgerr.SyntaxError, "is not needed here")
+		if reply, _ := send(text); !strings.Contains(reply, instead) || !strings.Contains(reply, "docs/from-anylog.md") {
+			t.Errorf("%s gives %s", text, reply)
+		}
+	}
+}

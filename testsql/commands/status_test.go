@@ -120,8 +120,8 @@ func TestAnyLogsStartUpCommandsSayWhatTakesTheirPlace(t *testing.T) {
 	for text, instead := range map[string]string{
 		"<RUN TCP SERVER where\n external_ip = !ip and external_port = 32148>": "--peer",
 		"run blockchain sync where source = master":                            "--join",
-		"run streamer": "Leave it out",
-		"set buffer threshold where time = 60 seconds": "Leave it out",
+		"run streamer": "as it arrives",
+		"set buffer threshold where time = 60 seconds": "as it arrives",
 	} {
 		s.refuses(text, pgerr.SyntaxError, "is not needed here")
 		if reply, _ := send(text); !strings.Contains(reply, instead) || !strings.Contains(reply, "docs/from-anylog.md") {

@@ -32,6 +32,10 @@ func TestKillsAmongNewTopicsLeaveEachWithItsRowsAndItsNode(t *testing.T) {
 	c := client.Connect(t, n.URL("postgres"))
 	b.Publish("k/0", "0") // stored after all the others
 	process.Await(t, "the last message", func() bool { return text(c.Simple("select min(value) from "+uns.TableName("k/0"))) == "0" })
+	// That message may share a batch with others, whose nodes follow the batch's rows.
+	process.Await(t, "the nodes", func() bool {
+		return text(c.Must(fmt.Sprint("select count(table_name) >= ", bound, " from tributary.uns"))) == "t"
+	})
 	expect(t, c, "select count(table_name), (select count(*)"+tables+"), (select count(*) from tributary.rejected_rows) from tributary.uns",
 		fmt.Sprint(bound, " | ", bound, " | ", 2*beyond))
 	for i := range bound {

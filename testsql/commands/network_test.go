@@ -15,6 +15,7 @@ import (
 	"tributary/internal/waittest"
 	"tributary/ledger"
 	"tributary/testsql/client"
+	"tributary/testsql/process"
 )
 
 func TestMain(m *testing.M) { nodetest.Main(pgtest.Suite{M: m}) }
@@ -35,6 +36,9 @@ func startSite(t testing.TB, config node.Config) *site {
 	if config.Data == "" {
 		config.Data = t.TempDir()
 	}
+	if config.Peer == "" {
+		config.Peer = process.FreeAddress(t)
+	}
 	s := &site{t: t, config: config}
 	s.start()
 	return s
@@ -44,7 +48,7 @@ func startSite(t testing.TB, config node.Config) *site {
 func (s *site) start() {
 	s.t.Helper()
 	s.Node = nodetest.Start(s.t, s.config)
-	s.config.Peer, s.Conn = s.Peer, s.connect(ledger.DefaultDatabase)
+	s.Conn = s.connect(ledger.DefaultDatabase)
 }
 
 func (s *site) stop() {

@@ -16,6 +16,7 @@ import (
 	"tributary/ledger"
 	"tributary/testsql/client"
 	"tributary/testsql/network"
+	"tributary/testsql/process"
 )
 
 type withPostgres struct{ *testing.M }
@@ -61,6 +62,7 @@ type replica struct {
 
 func (c *cluster) add(name string, store network.Store) *replica {
 	r := &replica{t: c.T, config: node.Config{Name: name, Cluster: "north", Data: c.TempDir(), Join: []string{c.front.Peer}, LogLimit: c.logLimit}}
+	r.config.Peer = process.FreeAddress(c.T)
 	if store == network.Postgres {
 		r.config.Store, r.config.StorePrefix = network.SharedStore(c.T)
 	}
@@ -70,7 +72,6 @@ func (c *cluster) add(name string, store network.Store) *replica {
 
 func (r *replica) start() {
 	r.node = nodetest.Start(r.t, r.config)
-	r.config.Peer = r.node.Peer
 	eventually(r.t, "the node knows the database", func() (string, bool) {
 		return "", strings.Contains(text(client.Connect(r.t, nodetest.URL(r.node, "postgres")).Must("get databases")), "plant")
 	})

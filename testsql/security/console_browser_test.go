@@ -72,7 +72,7 @@ func TestTheConsoleInABrowser(t *testing.T) {
 	b := browser.Start(t, chromedp.IgnoreCertErrors)
 	p := startPlant(t)
 	config := p.siteConfig
-	config.Name, config.Cluster, config.Data, config.Join = "twin", "site", t.TempDir(), []string{p.site.Peer}
+	config.Name, config.Cluster, config.Data, config.Peer, config.Join = "twin", "site", t.TempDir(), "", []string{p.site.Peer}
 	twin := nodetest.Start(t, config)
 	name, text := `"`+strings.ReplaceAll(markup, `"`, `""`)+`"`, "'"+strings.ReplaceAll(markup, "'", "''")+"'"
 	for _, sql := range []string{

@@ -104,7 +104,6 @@ func TestRightsOfArrivingDataAndTasks(t *testing.T) {
 		}
 		p.admin.Must("revoke insert on readings from writer")
 		try(t, "a later PUT", writer, nil, p.put(writer, "plant", "readings", `{"n": 32}`))
-		p.siteConfig.Peer = p.site.Peer
 		nodetest.Start(p.t, p.siteConfig)
 		p.awaits("select 'only ' || string_agg(n::text, ',') || '.' from readings where n >= 30", "only 30.")
 	})

@@ -19,6 +19,7 @@ import (
 	"tributary/internal/state"
 	"tributary/ledger"
 	"tributary/testsql/client"
+	"tributary/testsql/process"
 )
 
 func TestMain(m *testing.M) { nodetest.Main(pgtest.Suite{M: m}) }
@@ -64,7 +65,9 @@ type plant struct {
 func startPlant(t *testing.T, tasks ...string) *plant {
 	t.Helper()
 	config := node.Config{Name: "site", Data: t.TempDir(), Secret: strings.Repeat(passwordMark, 5), AdminPassword: admin.password()}
-	p := &plant{t: t, site: nodetest.Start(t, config), siteConfig: config, conns: map[user]*client.Conn{}}
+	siteConfig := config
+	siteConfig.Peer = process.FreeAddress(t)
+	p := &plant{t: t, site: nodetest.Start(t, siteConfig), siteConfig: siteConfig, conns: map[user]*client.Conn{}}
 	client.Connect(t, address(p.site, admin, "postgres")).Must("create database plant")
 	setup := client.Connect(t, address(p.site, admin, "plant"))
 	for _, u := range []user{reader, writer} {
